@@ -1,0 +1,114 @@
+// Package cluster holds the snapshot of one cluster: what Kubernetes and Kudu
+// said at one moment. It does no I/O.
+package cluster
+
+import "time"
+
+// Kudu is one reading of a Kudu cluster. A failed call never shows as an empty
+// list: it sets Problem, here or on the server that did not answer.
+type Kudu struct {
+	// ReadAt is when the reading began, so all of it is at least that recent.
+	ReadAt time.Time
+	// Problem says why Tablets may lack a tablet or a part of its config. It
+	// is empty only if the leader master listed every table, soft-deleted and
+	// system ones too, and the leader of every tablet reported its config.
+	Problem string
+	// ClusterID is the leader master's, and empty while no master leads.
+	ClusterID string
+	Masters   []Master
+	TServers  []TServer
+	Tablets   []Tablet
+}
+
+// Master is one configured master.
+type Master struct {
+	// Address is the host and port in the master list.
+	Address string
+	// Problem says why the master did not answer; the fields below are then unset.
+	Problem   string
+	UUID      string
+	ClusterID string
+	Version   string
+	// Role is Kudu's word for it: LEADER, FOLLOWER, LEARNER and so on.
+	Role string
+	// DefaultReplicas is the running value of --default_num_replicas.
+	DefaultReplicas int
+	// Registered lists the UUIDs of the tservers that this master knows.
+	Registered []string
+}
+
+// TServer is one tserver identity that a master knows or a config names. A
+// server whose disk was wiped appears twice, with one address and two UUIDs.
+type TServer struct {
+	UUID string
+	// Address is the host and port that the server registered.
+	Address  string
+	Location string
+	Version  string
+	// Registered says that the leader master knows the server.
+	Registered bool
+	// Silence is the time since the leader master last heard from it.
+	Silence time.Duration
+	// Maintenance was read before any tablet was, so no tablet placed earlier is missed.
+	Maintenance bool
+
+	// Problem says why this UUID did not answer at its address; the fields below are then unset.
+	Problem   string
+	ClusterID string
+	Quiescing bool
+	// Replicas counts the server's own list without tombstones, whether or not the catalog knows them.
+	Replicas int
+	// Starting counts those of Replicas that are not running yet.
+	Starting int
+	Leaders  int
+	Bytes    int64
+	// FreeBytes is the free space of the data disks, or nil if the server does not say.
+	FreeBytes *int64
+}
+
+// TabletHealth says how near a tablet is to losing its majority.
+type TabletHealth string
+
+// The states of a tablet. A move between healthy servers leaves it Healthy.
+const (
+	// Healthy has a leader and as many running voters as its table asks for.
+	Healthy TabletHealth = "Healthy"
+	// UnderReplicated has a leader and a running majority, but too few running voters.
+	UnderReplicated TabletHealth = "UnderReplicated"
+	// Unavailable has no leader or no running majority.
+	Unavailable TabletHealth = "Unavailable"
+)
+
+// Tablet is one tablet of any table.
+type Tablet struct {
+	ID        string
+	TableID   string
+	TableName string
+	// Range is equal for the tablets of one range partition of a table.
+	Range             string
+	ReplicationFactor int
+	// Bytes is the size of the largest replica.
+	Bytes  int64
+	Health TabletHealth
+	// Leader is a UUID, or empty.
+	Leader string
+	// Members is the union of the committed and the pending config.
+	Members []Member
+}
+
+// Member is one server's place in a tablet's Raft config.
+type Member struct {
+	UUID  string
+	Voter bool
+	// Leaving is Kudu's replace mark: the member goes once another one votes in its place.
+	Leaving bool
+}
+
+// MoverProgress is what the replica mover has left to do.
+type MoverProgress struct {
+	MovesLeft    int
+	BytesLeft    int64
+	HandoffsLeft int
+	// Problem is the latest reason that a move could not go on, or empty.
+	Problem string
+}
