@@ -1,0 +1,106 @@
+package v1alpha1
+
+import corev1 "k8s.io/api/core/v1"
+
+// Master describes the masters.
+type Master struct {
+	// The number of masters. Three survive the loss of one, and five the loss of two. It cannot be changed.
+	// +kubebuilder:default=3
+	// +kubebuilder:validation:Enum=1;3;5
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="master.replicas cannot be changed, because new masters could outvote those that hold the catalog. Keep the old count, or create a new cluster and copy the tables with 'kudu table copy'"
+	Replicas int32 `json:"replicas,omitempty"`
+
+	// Each master's disk. It cannot be changed.
+	// +optional
+	// +kubebuilder:default={}
+	Storage MasterStorage `json:"storage,omitzero"`
+
+	// The ports that each master listens on.
+	// +optional
+	// +kubebuilder:default={}
+	Ports MasterPorts `json:"ports,omitzero"`
+
+	Server `json:",inline"`
+}
+
+// TServer describes the tablet servers.
+type TServer struct {
+	// The number of tablet servers. The operator moves the data to match. Tables get one replica by default while this
+	// is below three, and three otherwise.
+	// +kubebuilder:default=3
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=1000
+	Replicas int32 `json:"replicas,omitempty"`
+
+	// Each tablet server's disks. They cannot be changed.
+	// +optional
+	// +kubebuilder:default={}
+	Storage TServerStorage `json:"storage,omitzero"`
+
+	// The ports that each tablet server listens on.
+	// +optional
+	// +kubebuilder:default={}
+	Ports TServerPorts `json:"ports,omitzero"`
+
+	Server `json:",inline"`
+}
+
+// Server holds the settings that masters and tablet servers have in common.
+type Server struct {
+	// CPU and memory of Kudu's container. Left empty, a master gets 100m and 1Gi, and a tablet server 250m and 2Gi; the
+	// memory is also added when only CPU is given. Kudu's memory limit and block cache follow the memory limit, or the
+	// request if there is no limit.
+	// +optional
+	Resources corev1.ResourceRequirements `json:"resources,omitzero"`
+
+	// Kudu flags by name for this role. They win over the top-level flags.
+	Flags Flags `json:"flags,omitempty"`
+
+	// How this role's web UI is published.
+	// +optional
+	// +kubebuilder:default={}
+	UI UI `json:"ui,omitzero"`
+
+	// Labels that a node must have to run these pods.
+	NodeSelector map[string]string `json:"nodeSelector,omitempty"`
+
+	// Taints that these pods tolerate.
+	Tolerations []corev1.Toleration `json:"tolerations,omitempty"`
+
+	// The pods' affinity rules.
+	Affinity *corev1.Affinity `json:"affinity,omitempty"`
+
+	// Replaces the default, which spreads the pods over nodes and zones where it can. A constraint without a
+	// labelSelector counts this role's pods.
+	TopologySpreadConstraints []corev1.TopologySpreadConstraint `json:"topologySpreadConstraints,omitempty"`
+
+	// The pods' PriorityClass.
+	PriorityClassName string `json:"priorityClassName,omitempty"`
+
+	// Further labels for the pods. They cannot replace the selector labels.
+	PodLabels map[string]string `json:"podLabels,omitempty"`
+
+	// Further annotations for the pods.
+	PodAnnotations map[string]string `json:"podAnnotations,omitempty"`
+
+	// Merged over the default, which runs as user, group and fsGroup 1000 (on OpenShift, as the platform chooses).
+	PodSecurityContext *corev1.PodSecurityContext `json:"podSecurityContext,omitempty"`
+
+	// Merged over the default of the chart's containers, which have a read-only root and no capabilities.
+	SecurityContext *corev1.SecurityContext `json:"securityContext,omitempty"`
+
+	// Further environment variables for Kudu's container.
+	ExtraEnv []corev1.EnvVar `json:"extraEnv,omitempty"`
+
+	// Further volumes for the pods.
+	ExtraVolumes []corev1.Volume `json:"extraVolumes,omitempty"`
+
+	// Further mounts for Kudu's container.
+	ExtraVolumeMounts []corev1.VolumeMount `json:"extraVolumeMounts,omitempty"`
+
+	// Containers that run before Kudu starts.
+	InitContainers []corev1.Container `json:"initContainers,omitempty"`
+
+	// Containers that run beside Kudu.
+	Sidecars []corev1.Container `json:"sidecars,omitempty"`
+}

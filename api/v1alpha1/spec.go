@@ -1,0 +1,146 @@
+package v1alpha1
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+)
+
+// KuduClusterSpec is the cluster that is wanted, and the values of the chart.
+type KuduClusterSpec struct {
+	// The Kudu image that every server runs.
+	// +optional
+	// +kubebuilder:default={}
+	Image Image `json:"image,omitzero"`
+
+	// Where Kudu gets its time from.
+	// +optional
+	// +kubebuilder:default={}
+	Clock Clock `json:"clock,omitzero"`
+
+	// The DNS domain of the Kubernetes cluster. It is part of every server's stored address, so it cannot be changed.
+	// +kubebuilder:default="cluster.local"
+	// +kubebuilder:validation:MaxLength=120
+	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$`
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="clusterDomain cannot be changed, because Kudu stores each server's address. Keep the old value, or create a new cluster and copy the tables with 'kudu table copy'"
+	ClusterDomain string `json:"clusterDomain,omitempty"`
+
+	// Kudu flags by name, for masters and tablet servers. A role's own flags win. Values are strings, numbers or
+	// booleans. Flags for addresses, ports, directories and the time source are refused: other fields set those.
+	Flags Flags `json:"flags,omitempty"`
+
+	// The masters, which keep the catalog of tables.
+	// +optional
+	// +kubebuilder:default={}
+	Master Master `json:"master,omitzero"`
+
+	// The tablet servers, which keep the rows.
+	// +optional
+	// +kubebuilder:default={}
+	TServer TServer `json:"tserver,omitzero"`
+
+	// Who may connect. Without Kerberos, Kudu treats anyone who can connect as a superuser.
+	// +optional
+	// +kubebuilder:default={}
+	NetworkPolicy NetworkPolicy `json:"networkPolicy,omitzero"`
+
+	// How the operator evens out the data. The chart alone ignores it.
+	// +optional
+	// +kubebuilder:default={}
+	Rebalance Rebalance `json:"rebalance,omitzero"`
+
+	// Makes the operator change nothing, while it keeps reporting. The chart alone ignores it.
+	// +kubebuilder:default=false
+	Paused bool `json:"paused,omitempty"`
+
+	// Stops every pod, and keeps every disk and address.
+	// +kubebuilder:default=false
+	Hibernated bool `json:"hibernated,omitempty"`
+
+	// What deleting the KuduCluster does: Retain keeps the claims, Delete deletes them, and Forbid refuses the deletion.
+	// The chart alone always keeps them.
+	// +kubebuilder:default=Retain
+	DeletionPolicy DeletionPolicy `json:"deletionPolicy,omitempty"`
+
+	// Labels for every object and pod, but not for claims. They cannot replace the chart's own.
+	CommonLabels map[string]string `json:"commonLabels,omitempty"`
+
+	// Annotations for every object, but not for pods or claims.
+	CommonAnnotations map[string]string `json:"commonAnnotations,omitempty"`
+
+	// The identity of the pods. Its token is not mounted.
+	// +optional
+	ServiceAccount ServiceAccount `json:"serviceAccount,omitzero"`
+}
+
+// Flags are Kudu flags by name. CEL cannot see into untyped values, so the chart checks them.
+type Flags map[string]apiextensionsv1.JSON
+
+// DeletionPolicy says what deleting a KuduCluster does to its data.
+// +kubebuilder:validation:Enum=Retain;Delete;Forbid
+type DeletionPolicy string
+
+// The deletion policies.
+const (
+	DeletionPolicyRetain DeletionPolicy = "Retain"
+	DeletionPolicyDelete DeletionPolicy = "Delete"
+	DeletionPolicyForbid DeletionPolicy = "Forbid"
+)
+
+// Image names a container image that is laid out like apache/kudu.
+type Image struct {
+	// The image's name, without a tag or digest.
+	// +kubebuilder:default="apache/kudu"
+	// +kubebuilder:validation:MaxLength=255
+	// +kubebuilder:validation:Pattern=`^([A-Za-z0-9.-]+(:[0-9]+)?/)?[a-z0-9][a-z0-9._/-]*$`
+	Repository string `json:"repository,omitempty"`
+
+	// The image's tag. Quote one that looks like a number.
+	// +kubebuilder:default="1.18.1-ubuntu"
+	// +kubebuilder:validation:Pattern=`^[A-Za-z0-9_][A-Za-z0-9_.-]{0,127}$`
+	Tag string `json:"tag,omitempty"`
+
+	// Pins the image to a digest, written as sha256: and 64 hexadecimal digits.
+	// +kubebuilder:validation:Pattern=`^(sha256:[a-f0-9]{64})?$`
+	Digest string `json:"digest,omitempty"`
+
+	// When the kubelet pulls the image.
+	// +kubebuilder:default=IfNotPresent
+	// +kubebuilder:validation:Enum=Always;IfNotPresent;Never
+	PullPolicy corev1.PullPolicy `json:"pullPolicy,omitempty"`
+
+	// Secrets with credentials for the registry.
+	PullSecrets []corev1.LocalObjectReference `json:"pullSecrets,omitempty"`
+}
+
+// Clock selects Kudu's time source.
+// +kubebuilder:validation:XValidation:rule="(self.?source.orValue('') == 'builtin') == (has(self.servers) && size(self.servers) > 0)",message="clock.source builtin needs clock.servers, and no other source uses them"
+type Clock struct {
+	// With system, every node's clock must be synchronized by NTP. With builtin, Kudu asks the NTP servers itself.
+	// With unsynchronized, Kudu trusts the node's clock unchecked, which is only safe when all pods run on one machine.
+	// +kubebuilder:default=system
+	// +kubebuilder:validation:Enum=system;builtin;unsynchronized
+	Source string `json:"source,omitempty"`
+
+	// The NTP servers of the builtin source, each as host or host:port.
+	// +kubebuilder:validation:MaxItems=16
+	// +kubebuilder:validation:items:Pattern=`^[A-Za-z0-9][A-Za-z0-9.-]*(:[0-9]{1,5})?$`
+	Servers []string `json:"servers,omitempty"`
+}
+
+// Rebalance configures the evening out of replicas and leaders.
+type Rebalance struct {
+	// Evens out replicas and leaders across the tablet servers. Servers that are scaled away are drained either way.
+	// +kubebuilder:default=true
+	Enabled *bool `json:"enabled,omitempty"`
+}
+
+// ServiceAccount selects or describes the pods' ServiceAccount.
+type ServiceAccount struct {
+	// An existing ServiceAccount. Without it the chart creates one, named after the cluster with the suffix -kudu.
+	// +kubebuilder:validation:MaxLength=253
+	// +kubebuilder:validation:Pattern=`^([a-z0-9]([-.a-z0-9]*[a-z0-9])?)?$`
+	Name string `json:"name,omitempty"`
+
+	// Annotations for the ServiceAccount that the chart creates.
+	Annotations map[string]string `json:"annotations,omitempty"`
+}

@@ -1,0 +1,71 @@
+package v1alpha1
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+)
+
+// MasterStorage describes a master's claim.
+type MasterStorage struct {
+	// The size of the claim.
+	// +optional
+	// +kubebuilder:default="10Gi"
+	// +kubebuilder:validation:XValidation:rule="quantity(string(self)).compareTo(quantity('1Mi')) >= 0",message="size is below 1Mi: give it a unit, as in 50Gi"
+	// +kubebuilder:validation:XValidation:rule="quantity(string(self)).compareTo(quantity(string(oldSelf))) == 0",message="size cannot be changed, because a StatefulSet's claim templates are fixed. Keep the old size; for more room, expand the PersistentVolumeClaims themselves"
+	Size resource.Quantity `json:"size,omitzero"`
+
+	Claim `json:",inline"`
+}
+
+// TServerStorage describes a tablet server's claims.
+// +kubebuilder:validation:XValidation:rule="has(self.wal) == has(oldSelf.wal)",fieldPath=".wal",message="a WAL disk cannot be added or removed, because Kudu cannot move its log. Keep the old layout, or create a new cluster and copy the tables with 'kudu table copy'"
+type TServerStorage struct {
+	// The size of each data claim.
+	// +optional
+	// +kubebuilder:default="50Gi"
+	// +kubebuilder:validation:XValidation:rule="quantity(string(self)).compareTo(quantity('1Mi')) >= 0",message="size is below 1Mi: give it a unit, as in 50Gi"
+	// +kubebuilder:validation:XValidation:rule="quantity(string(self)).compareTo(quantity(string(oldSelf))) == 0",message="size cannot be changed, because a StatefulSet's claim templates are fixed. Keep the old size; for more room, expand the PersistentVolumeClaims themselves"
+	Size resource.Quantity `json:"size,omitzero"`
+
+	// The number of data claims of each server.
+	// +kubebuilder:default=1
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=32
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="dataDisks cannot be changed, because the disk layout is stored with the data. Keep the old number; for more room, add tablet servers"
+	DataDisks int32 `json:"dataDisks,omitempty"`
+
+	// Gives the write-ahead log and the tablet metadata a claim of their own. Without it they share the first data claim.
+	WAL *WALStorage `json:"wal,omitempty"`
+
+	Claim `json:",inline"`
+}
+
+// Claim holds the settings that the data claims of both roles have in common.
+// +kubebuilder:validation:XValidation:rule="self.?storageClassName == oldSelf.?storageClassName",message="storageClassName cannot be set, changed or removed later, because existing claims keep their class. Keep it as it was, or create a new cluster and copy the tables with 'kudu table copy'"
+type Claim struct {
+	// The StorageClass. Without it Kubernetes uses its default class; an empty string binds to volumes that have none.
+	// The file system must support hole punching, as ext4 and XFS do.
+	// +kubebuilder:validation:MaxLength=253
+	StorageClassName *string `json:"storageClassName,omitempty"`
+
+	// The access modes of the claims.
+	// +kubebuilder:default={ReadWriteOnce}
+	// +kubebuilder:validation:MinItems=1
+	// +kubebuilder:validation:MaxItems=3
+	// +kubebuilder:validation:items:Enum=ReadWriteOnce;ReadWriteOncePod;ReadWriteMany
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="accessModes cannot be changed, because existing claims keep theirs. Keep the old list, or create a new cluster and copy the tables with 'kudu table copy'"
+	AccessModes []corev1.PersistentVolumeAccessMode `json:"accessModes,omitempty"`
+}
+
+// WALStorage describes the claim of a tablet server's write-ahead log.
+// +kubebuilder:validation:XValidation:rule="self.?storageClassName == oldSelf.?storageClassName",message="storageClassName cannot be set, changed or removed later, because existing claims keep their class. Keep it as it was, or create a new cluster and copy the tables with 'kudu table copy'"
+type WALStorage struct {
+	// The size of the claim.
+	// +kubebuilder:validation:XValidation:rule="quantity(string(self)).compareTo(quantity('1Mi')) >= 0",message="size is below 1Mi: give it a unit, as in 50Gi"
+	// +kubebuilder:validation:XValidation:rule="quantity(string(self)).compareTo(quantity(string(oldSelf))) == 0",message="size cannot be changed, because a StatefulSet's claim templates are fixed. Keep the old size; for more room, expand the PersistentVolumeClaims themselves"
+	Size resource.Quantity `json:"size"`
+
+	// The StorageClass. Without it, that of the data claims.
+	// +kubebuilder:validation:MaxLength=253
+	StorageClassName *string `json:"storageClassName,omitempty"`
+}
