@@ -1,0 +1,110 @@
+package kudu
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"slices"
+	"strconv"
+
+	"kuduoperator.io/kudu-operator/internal/kudu/wire"
+)
+
+// Peer is one member of a Raft config.
+type Peer struct {
+	Server
+	Voter bool
+	// Leaving is Kudu's replace mark.
+	Leaving bool
+	// Healthy and Failed are the leader's verdict. Neither holds while it is
+	// unsure, as for a heartbeat after each election and config change.
+	Healthy, Failed bool
+}
+
+// Consensus is one replica's view of its Raft group.
+type Consensus struct {
+	Term int64
+	// Leader is a UUID, or empty.
+	Leader string
+	// Index identifies the committed config, Peers.
+	Index int64
+	Peers []Peer
+	// Pending is the config that is not committed yet, if there is one.
+	Pending []Peer
+}
+
+// Peer finds a member of the committed config.
+func (c Consensus) Peer(uuid string) (Peer, bool) {
+	if i := slices.IndexFunc(c.Peers, func(peer Peer) bool { return peer.UUID == uuid }); i >= 0 {
+		return c.Peers[i], true
+	}
+	return Peer{}, false
+}
+
+// Consensus returns a server's view of the given tablets, or of all of its own
+// if none is given, by tablet ID. A tombstone answers with the last that it knew.
+func (c *Client) Consensus(ctx context.Context, server Server, tablets ...string) (map[string]Consensus, error) {
+	request := &wire.GetConsensusStateRequest{ServerUuid: server.UUID, TabletIds: tablets, Health: wire.GetConsensusStateRequest_INCLUDE}
+	response := &wire.GetConsensusStateResponse{}
+	if err := c.call(ctx, server.Address, consensusService, "GetConsensusState", request, response); err != nil {
+		return nil, err
+	}
+	states := map[string]Consensus{}
+	for _, tablet := range response.GetTablets() {
+		state := tablet.GetState()
+		states[tablet.GetId()] = Consensus{
+			Term:    state.GetTerm(),
+			Leader:  state.GetLeaderUuid(),
+			Index:   state.GetCommitted().GetOpidIndex(),
+			Peers:   configPeers(state.GetCommitted()),
+			Pending: configPeers(state.GetPending()),
+		}
+	}
+	return states, nil
+}
+
+func configPeers(config *wire.Config) []Peer {
+	var peers []Peer
+	for _, peer := range config.GetPeers() {
+		health := peer.GetReport().GetHealth()
+		reported := peer.GetReport() != nil && peer.GetReport().Health != nil
+		peers = append(peers, Peer{
+			Server:  Server{peer.GetUuid(), firstAddress(peer.GetAddress())},
+			Voter:   peer.GetType() == wire.Peer_VOTER,
+			Leaving: peer.GetAttributes().GetReplace(),
+			Healthy: health == wire.Peer_HEALTHY,
+			Failed:  reported && (health == wire.Peer_FAILED || health == wire.Peer_FAILED_UNRECOVERABLE),
+		})
+	}
+	return peers
+}
+
+// StartMove marks the replica on from as leaving and adds a non-voter on to, in
+// one change, provided that the committed config is still configIndex. Kudu then
+// copies the tablet, promotes the copy, and evicts the marked replica unless it leads.
+func (c *Client) StartMove(ctx context.Context, leader Server, tablet string, configIndex int64, from string, to Server) error {
+	host, portText, err := net.SplitHostPort(to.Address)
+	if err != nil {
+		return err
+	}
+	port, err := strconv.ParseUint(portText, 10, 16)
+	if err != nil {
+		return fmt.Errorf("address %s: %w", to.Address, err)
+	}
+	source := &wire.Peer{Uuid: from, Attributes: &wire.Peer_Attributes{Replace: true}}
+	target := &wire.Peer{
+		Uuid:       to.UUID,
+		Type:       wire.Peer_NON_VOTER.Enum(),
+		Address:    &wire.HostPort{Host: host, Port: uint32(port)},
+		Attributes: &wire.Peer_Attributes{Promote: true},
+	}
+	return c.call(ctx, leader.Address, consensusService, "BulkChangeConfig", &wire.BulkChangeConfigRequest{
+		ServerUuid:         leader.UUID,
+		TabletId:           tablet,
+		CasConfigOpidIndex: &configIndex,
+		Changes: []*wire.BulkChangeConfigRequest_Change{
+			{Type: wire.BulkChangeConfigRequest_MODIFY_PEER, Peer: source},
+			{Type: wire.BulkChangeConfigRequest_ADD_PEER, Peer: target},
+		},
+	}, &wire.Outcome{})
+}

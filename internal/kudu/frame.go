@@ -1,0 +1,101 @@
+package kudu
+
+import (
+	"encoding/binary"
+	"fmt"
+	"io"
+
+	"google.golang.org/protobuf/encoding/protowire"
+	"google.golang.org/protobuf/proto"
+
+	"kuduoperator.io/kudu-operator/internal/kudu/wire"
+)
+
+const (
+	maxResponseBytes = 64 << 20
+	// A tight limit at the start exposes a peer that is not Kudu at once.
+	maxNegotiationBytes = 64 << 10
+	lengthBytes         = 4
+)
+
+// writeFrame sends the total length, then the header and the body, each after its own length.
+func writeFrame(w io.Writer, header, body proto.Message) error {
+	frame := make([]byte, lengthBytes)
+	for _, part := range []proto.Message{header, body} {
+		encoded, err := proto.Marshal(part)
+		if err != nil {
+			return err
+		}
+		frame = protowire.AppendBytes(frame, encoded)
+	}
+	binary.BigEndian.PutUint32(frame, uint32(len(frame)-lengthBytes))
+	_, err := w.Write(frame)
+	return err
+}
+
+// readFrame decodes one frame's header and returns its body. It reads no byte
+// past the frame, since TLS may take the stream over after it.
+func readFrame(r io.Reader, limit uint32, header proto.Message) ([]byte, error) {
+	var length uint32
+	if err := binary.Read(r, binary.BigEndian, &length); err != nil {
+		return nil, err
+	}
+	if length > limit {
+		return nil, fmt.Errorf("not Kudu's protocol: a frame of %d bytes is over the limit of %d", length, limit)
+	}
+	frame := make([]byte, length)
+	if _, err := io.ReadFull(r, frame); err != nil {
+		return nil, err
+	}
+	var parts [2][]byte
+	for i := range parts {
+		part, size := protowire.ConsumeBytes(frame)
+		if size < 0 {
+			return nil, fmt.Errorf("not Kudu's protocol: %w", protowire.ParseError(size))
+		}
+		parts[i], frame = part, frame[size:]
+	}
+	if err := proto.Unmarshal(parts[0], header); err != nil {
+		return nil, fmt.Errorf("not Kudu's protocol: %w", err)
+	}
+	return parts[1], nil
+}
+
+// reply is a response that has not been decoded yet.
+type reply struct {
+	header *wire.ResponseHeader
+	body   []byte
+}
+
+func readReply(r io.Reader, limit uint32) (reply, error) {
+	header := &wire.ResponseHeader{}
+	body, err := readFrame(r, limit, header)
+	return reply{header, body}, err
+}
+
+// decode fills response, or returns the error that the server sent in its place or inside it.
+func (r reply) decode(response proto.Message) error {
+	if r.header.GetIsError() {
+		failure := &wire.CallFailure{}
+		if err := proto.Unmarshal(r.body, failure); err != nil {
+			return err
+		}
+		return &refusal{message: failure.GetMessage()}
+	}
+	if err := proto.Unmarshal(r.body, response); err != nil {
+		return err
+	}
+	if outcome, ok := response.(interface{ GetError() *wire.Error }); ok && outcome.GetError() != nil {
+		return &refusal{outcome.GetError().GetCode(), outcome.GetError().GetStatus().GetMessage()}
+	}
+	return nil
+}
+
+// refusal is an error that a server answered with.
+type refusal struct {
+	code    int32
+	message []byte
+}
+
+// Kudu's messages can end in a whole Raft config, too long for a status.
+func (r *refusal) Error() string { return fmt.Sprintf("%.300s", r.message) }

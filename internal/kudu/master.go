@@ -1,0 +1,92 @@
+package kudu
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"kuduoperator.io/kudu-operator/internal/kudu/wire"
+)
+
+// RoleLeader is the Role of the leading master.
+const RoleLeader = "LEADER"
+
+// Master is what a master says of itself.
+type Master struct {
+	UUID    string
+	Version string
+	Role    string
+	// ClusterID is empty until the master has read it from the catalog.
+	ClusterID string
+}
+
+// Registration is what a master knows of a tserver.
+type Registration struct {
+	Server
+	// Registered is false if the master holds nothing but a maintenance mark for the UUID.
+	Registered bool
+	Location   string
+	Version    string
+	Silence    time.Duration
+	// Maintenance is current only on the leader.
+	Maintenance bool
+}
+
+// Master fails until the master at address has opened its catalog.
+func (c *Client) Master(ctx context.Context, address string) (Master, error) {
+	response := &wire.GetMasterRegistrationResponse{}
+	if err := c.call(ctx, address, masterService, "GetMasterRegistration", &wire.Empty{}, response); err != nil {
+		return Master{}, err
+	}
+	return Master{
+		UUID:      response.GetInstance().GetUuid(),
+		Version:   version(response.GetRegistration()),
+		Role:      response.GetRole().String(),
+		ClusterID: response.GetClusterId(),
+	}, nil
+}
+
+// TServers lists the tservers that one master knows. Each master keeps its own list.
+func (c *Client) TServers(ctx context.Context, master string) ([]Registration, error) {
+	response := &wire.ListTabletServersResponse{}
+	if err := c.call(ctx, master, masterService, "ListTabletServers", &wire.ListTabletServersRequest{IncludeStates: true}, response); err != nil {
+		return nil, err
+	}
+	var servers []Registration
+	for _, server := range response.GetServers() {
+		registration := server.GetRegistration()
+		servers = append(servers, Registration{
+			Server:      Server{server.GetInstance().GetUuid(), firstAddress(registration.GetRpcAddresses()...)},
+			Registered:  registration != nil,
+			Location:    server.GetLocation(),
+			Version:     version(registration),
+			Silence:     time.Duration(max(0, server.GetMillisSinceHeartbeat())) * time.Millisecond,
+			Maintenance: server.GetState() == wire.ListTabletServersResponse_MAINTENANCE_MODE,
+		})
+	}
+	return servers, nil
+}
+
+// SetMaintenance turns a tserver's maintenance mode on or off, whether or not it is registered.
+func (c *Client) SetMaintenance(ctx context.Context, leaderMaster, uuid string, on bool) error {
+	direction := wire.ChangeTServerStateRequest_EXIT_MAINTENANCE
+	if on {
+		direction = wire.ChangeTServerStateRequest_ENTER_MAINTENANCE
+	}
+	return c.call(ctx, leaderMaster, masterService, "ChangeTServerState", &wire.ChangeTServerStateRequest{
+		Change:    &wire.ChangeTServerStateRequest_Change{Uuid: uuid, Direction: direction},
+		IfMissing: wire.ChangeTServerStateRequest_ALLOW,
+	}, &wire.Outcome{})
+}
+
+// UnregisterTServer makes one master forget a tserver, even one that it heard
+// from a moment ago. An unknown UUID is success. A maintenance mark stays.
+func (c *Client) UnregisterTServer(ctx context.Context, master, uuid string) error {
+	return c.call(ctx, master, masterService, "UnregisterTServer", &wire.UnregisterTServerRequest{Uuid: uuid, Force: true}, &wire.Outcome{})
+}
+
+// version takes the number out of "kudu 1.18.1 (rev ...)".
+func version(registration *wire.Registration) string {
+	number, _, _ := strings.Cut(strings.TrimPrefix(registration.GetSoftwareVersion(), "kudu "), " ")
+	return number
+}
