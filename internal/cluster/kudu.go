@@ -39,9 +39,11 @@ type Master struct {
 
 // TServer is one tserver identity that a master knows or a config names. A
 // server whose disk was wiped appears twice, with one address and two UUIDs.
+// It has no cluster ID, since Kudu keeps that on the masters alone.
 type TServer struct {
 	UUID string
-	// Address is the host and port that the server registered.
+	// Address is the host and port that the server registered. It is empty
+	// if nothing but a maintenance mark is left of the server.
 	Address  string
 	Location string
 	Version  string
@@ -54,7 +56,6 @@ type TServer struct {
 
 	// Problem says why this UUID did not answer at its address; the fields below are then unset.
 	Problem   string
-	ClusterID string
 	Quiescing bool
 	// Replicas counts the server's own list without tombstones, whether or not the catalog knows them.
 	Replicas int
@@ -92,7 +93,8 @@ type Tablet struct {
 	Health TabletHealth
 	// Leader is a UUID, or empty.
 	Leader string
-	// Members is the union of the committed and the pending config.
+	// Members is the union of the committed and the pending config. With no
+	// leader, it is what the master and the newest replica last knew.
 	Members []Member
 }
 

@@ -12,10 +12,14 @@ import (
 )
 
 const (
-	codeTableNotFound = 3
+	codeTableNotFound    = 3
+	codeTabletNotRunning = 9
 	// A partition key starts with this many bytes for each hash dimension.
 	hashBucketBytes = 4
 )
+
+// ErrTabletNotRunning means that a table has a tablet that is still being created, or just being dropped.
+var ErrTabletNotRunning = errors.New("a tablet is not running")
 
 // Table is one table of the catalog.
 type Table struct {
@@ -53,8 +57,7 @@ func (c *Client) Tables(ctx context.Context, leaderMaster string) ([]Table, erro
 	return slices.Collect(maps.Values(tables)), nil
 }
 
-// Tablets lists a table's tablets, about pageSize to a call. A dropped table
-// has none. It fails while one of the tablets is still being created.
+// Tablets lists a table's tablets, about pageSize to a call. A dropped table has none.
 func (c *Client) Tablets(ctx context.Context, leaderMaster, tableID string, pageSize uint32) ([]Tablet, error) {
 	var tablets []Tablet
 	seen := map[string]bool{}
@@ -70,9 +73,12 @@ func (c *Client) Tablets(ctx context.Context, leaderMaster, tableID string, page
 			Replicas:      wire.GetTableLocationsRequest_ANY.Enum(),
 			InternServers: true,
 		}, page)
-		if refused, ok := errors.AsType[*refusal](err); ok && refused.code == codeTableNotFound {
+		switch refused, ok := errors.AsType[*refusal](err); {
+		case ok && refused.code == codeTableNotFound:
 			return nil, nil
-		} else if err != nil {
+		case ok && refused.code == codeTabletNotRunning:
+			return nil, ErrTabletNotRunning
+		case err != nil:
 			return nil, err
 		}
 		before := len(tablets)
