@@ -1,0 +1,97 @@
+package main
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+
+	"kuduoperator.io/kudu-operator/api/v1alpha1"
+)
+
+const introduction = "<!-- " + notice + " -->\n" + `
+# KuduCluster reference
+
+A KuduCluster has the API version ` + "`kuduoperator.io/v1alpha1` and the short name `kudu`" + `. Its name is a DNS label
+of at most 31 characters that starts with a letter. Its spec may be left out, and has the same keys as the values of
+the chart ` + "`helm-charts/kudu`. `kubectl explain kuducluster.spec`" + ` shows the same text as this page.
+
+Types such as Container and Affinity are Kubernetes' own.
+`
+
+// reference is the page that lists every field of the spec and the status.
+func reference(root field) string {
+	page := &strings.Builder{}
+	page.WriteString(introduction)
+
+	spec := root.child("spec")
+	isRole := func(path string) bool { return path == "master" || path == "tserver" }
+	writeTable(page, "spec", rows(spec, "", isRole))
+
+	// Both roles embed Server, whose fields are listed once.
+	common := spec.child("master")
+	common.goType = reflect.TypeFor[v1alpha1.Server]()
+	commonRows := rows(common, "", nil)
+	for _, role := range []string{"master", "tserver"} {
+		all := rows(spec.child(role), "", nil)
+		writeTable(page, "spec."+role, all[:len(all)-len(commonRows)])
+	}
+	writeTable(page, "spec.master and spec.tserver", commonRows)
+
+	writeTable(page, "status", rows(root.child("status"), "", nil))
+	return page.String()
+}
+
+func writeTable(page *strings.Builder, title string, rows []string) {
+	fmt.Fprintf(page, "\n## %s\n\n| Field | Type | Default | Description |\n|---|---|---|---|\n%s", title, strings.Join(rows, ""))
+}
+
+// rows lists the fields below parent, except below those that have a table of their own.
+func rows(parent field, prefix string, hasOwnTable func(path string) bool) []string {
+	var lines []string
+	for _, f := range parent.children() {
+		path := prefix + f.name
+		lines = append(lines, fmt.Sprintf("| `%s` | %s | %s | %s |\n", path, typeName(f), defaultValue(f), oneLine(f.schema.Description)))
+		if f.isList() {
+			f, path = f.item(), path+"[]"
+		}
+		if hasOwnTable == nil || !hasOwnTable(path) {
+			lines = append(lines, rows(f, path+".", hasOwnTable)...)
+		}
+	}
+	return lines
+}
+
+func typeName(f field) string {
+	schema := f.schema
+	switch {
+	case len(schema.Enum) > 0:
+		var choices []string
+		for _, choice := range schema.Enum {
+			choices = append(choices, code(choice.Raw))
+		}
+		return strings.Join(choices, ", ")
+	case f.isList():
+		return "list of " + typeName(f.item())
+	case f.isKubernetesObject(), schema.XIntOrString:
+		return f.goType.Name()
+	case schema.AdditionalProperties != nil:
+		return "map"
+	case schema.Minimum != nil && schema.Maximum != nil:
+		return fmt.Sprintf("%v to %v", *schema.Minimum, *schema.Maximum)
+	}
+	return schema.Type
+}
+
+func defaultValue(f field) string {
+	switch {
+	case f.required:
+		return "required"
+	case f.schema.Default == nil, f.isOwnObject():
+		return ""
+	}
+	return code(f.schema.Default.Raw)
+}
+
+func code(json []byte) string { return "`" + strings.ReplaceAll(string(json), `"`, "") + "`" }
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -1,0 +1,98 @@
+#!/usr/bin/env bash
+# Usage: start.sh master|tserver TERMINATION_LOG
+# Checks the disks, then runs one Kudu server with the flags in this folder.
+set -euo pipefail
+
+role=$1
+termination_log=$2
+config=$(dirname "$0")
+
+# shellcheck source-path=SCRIPTDIR source=disks.sh
+source "$config/disks.sh"
+
+# They are passed as arguments, because Kudu skips a flag file's bad lines in silence.
+mapfile -t flags <"$config/$role.flags"
+
+# Prints the value of the named flag, or nothing.
+flag() {
+  local line
+  for line in "${flags[@]}"; do
+    if [[ $line == "--$1="* ]]; then printf '%s' "${line#*=}"; fi
+  done
+}
+
+# Ends the container with a reason that Kubernetes shows in the pod's status.
+refuse() {
+  echo "$*" >&2
+  echo "$*" >"$termination_log"
+  exit 1
+}
+
+# Kudu knows nothing of cgroups, and its limit only slows writers down, so it needs headroom.
+# A block cache above half of the memory pressure threshold causes constant flushing.
+add_memory_flags() {
+  local limit=$((KUDU_MEMORY_BYTES * 3 / 4)) pressure=60 chosen
+  chosen=$(flag memory_limit_hard_bytes)
+  if [[ -z $chosen ]]; then flags+=("--memory_limit_hard_bytes=$limit"); fi
+  if [[ $chosen =~ ^[1-9][0-9]*$ ]]; then limit=$chosen; fi
+  chosen=$(flag memory_pressure_percentage)
+  if [[ $chosen =~ ^[1-9][0-9]?$ ]]; then pressure=$chosen; fi
+  if [[ -z $(flag block_cache_capacity_mb) ]]; then
+    local cache=$((limit * pressure / 100 / 3 / 1048576))
+    flags+=("--block_cache_capacity_mb=$((cache > 0 ? cache : 1))")
+  fi
+}
+
+# A tserver exits if any master's name is unknown, and DNS lags behind new Services.
+wait_for_names() {
+  local addresses address
+  IFS=, read -ra addresses <<<"$1"
+  for address in "${addresses[@]}"; do
+    until getent ahostsv4 "${address%:*}" >/dev/null; do
+      echo "Waiting for ${address%:*} to resolve. If this goes on, check cluster DNS and clusterDomain."
+      sleep 1
+    done
+  done
+}
+
+record_crash_reason() {
+  local reason
+  reason=$(awk -f "$config/crash-reason.awk")
+  echo "$reason" >"$termination_log"
+}
+
+run_kudu() {
+  local status=0
+  # The recorder inherits the pipe to cat, so the pipeline ends only once it has written.
+  kudu "$role" run "${flags[@]}" 2>&1 | tee >(record_crash_reason) | cat || status=$?
+  if ((status == 128 + 9)); then
+    echo "Kudu was killed, most likely for lack of memory. Raise $role.resources." >"$termination_log"
+  fi
+  return "$status"
+}
+
+main() {
+  local masters=$KUDU_MASTERS
+  check_stored_format
+  if [[ $role == master ]]; then
+    masters=$(<"$config/masters")
+    flags+=("--master_addresses=$masters")
+    if ! has_catalog; then
+      prepare_to_found "$(<"$config/mayFound")"
+      wait_for_names "$masters"
+    fi
+  else
+    flags+=("--tserver_master_addrs=$masters")
+    wait_for_names "$masters"
+  fi
+  add_memory_flags
+  run_kudu
+}
+
+# Kudu has no graceful shutdown: on SIGTERM it only prints a stack trace, and its
+# log makes a kill safe. Job control puts main and its children in one process group.
+trap 'kill -KILL %1; exit 0' TERM INT
+set -m
+main &
+set +m
+wait "$!"

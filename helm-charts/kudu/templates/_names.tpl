@@ -1,0 +1,86 @@
+{{/*
+Most helpers take a role: a dict with the chart's context as "root" and
+"master" or "tserver" as "role". Those that return data return it as YAML.
+*/}}
+
+{{/* The name of a role's StatefulSet, and the stem of its other names. */}}
+{{- define "kudu.name" -}}
+{{ .root.Release.Name }}-{{ .role }}
+{{- end }}
+
+{{- define "kudu.serviceAccountName" -}}
+{{ .Values.serviceAccount.name | default (printf "%s-kudu" .Release.Name) }}
+{{- end }}
+
+{{/* What follows a pod's name in its address. */}}
+{{- define "kudu.domain" -}}
+{{ .Release.Namespace }}.svc.{{ .Values.clusterDomain }}
+{{- end }}
+
+{{- define "kudu.masterAddresses" -}}
+{{- $addresses := list }}
+{{- range until (int .Values.master.replicas) }}
+  {{- $host := printf "%s-master-%d.%s" $.Release.Name . (include "kudu.domain" $) }}
+  {{- $addresses = append $addresses (printf "%s:%d" $host (int $.Values.master.ports.rpc)) }}
+{{- end }}
+{{- join "," $addresses }}
+{{- end }}
+
+{{/* The labels that select a role's pods or, with no role, all of the cluster's. */}}
+{{- define "kudu.selector" -}}
+app.kubernetes.io/name: kudu
+app.kubernetes.io/instance: {{ quote .root.Release.Name }}
+{{- with .role }}
+app.kubernetes.io/component: {{ . }}
+{{- end }}
+{{- end }}
+
+{{/* The labels that select the pods of one StatefulSet. */}}
+{{- define "kudu.poolSelector" -}}
+{{ include "kudu.selector" . }}
+{{- if eq .role "tserver" }}
+kuduoperator.io/pool: default
+{{- end }}
+{{- end }}
+
+{{/* An object's metadata. Takes "root" and "name", and optionally "role" and "annotations". */}}
+{{- define "kudu.metadata" -}}
+{{- $labels := include "kudu.selector" . | fromYaml }}
+{{- $_ := set $labels "app.kubernetes.io/managed-by" .root.Release.Service }}
+{{- $_ = set $labels "helm.sh/chart" (printf "kudu-%s" .root.Chart.Version | replace "+" "_") -}}
+name: {{ quote .name }}
+namespace: {{ quote .root.Release.Namespace }}
+labels: {{- include "kudu.layers" (list .root.Values.commonLabels $labels) | nindent 2 }}
+{{- if or .root.Values.commonAnnotations .annotations }}
+annotations: {{- include "kudu.layers" (list .root.Values.commonAnnotations .annotations) | nindent 2 }}
+{{- end }}
+{{- end }}
+
+{{/* Merges a list of maps deeply. Later ones win, also with false, 0 or "", which Sprig's merge skips. */}}
+{{- define "kudu.layers" -}}
+{{- $merged := dict }}
+{{- range . }}
+  {{- range $key, $value := . }}
+    {{- if and (kindIs "map" $value) (hasKey $merged $key) }}
+      {{- $value = include "kudu.layers" (list (get $merged $key) $value) | fromYaml }}
+    {{- end }}
+    {{- $_ := set $merged $key $value }}
+  {{- end }}
+{{- end }}
+{{- toYaml $merged }}
+{{- end }}
+
+{{/* How many servers a role has. The operator holds the tservers' count while it moves data. */}}
+{{- define "kudu.servers" -}}
+{{- $count := (get .root.Values .role).replicas }}
+{{- if eq .role "tserver" }}
+  {{- $count = dig "tservers" $count (.root.Values.operator | default dict) }}
+{{- end }}
+{{- int $count }}
+{{- end }}
+
+{{- define "kudu.ports" -}}
+{{- $ports := (get .root.Values .role).ports -}}
+- {name: rpc, port: {{ int $ports.rpc }}, targetPort: rpc, appProtocol: tcp}
+- {name: web, port: {{ int $ports.web }}, targetPort: web, appProtocol: http}
+{{- end }}

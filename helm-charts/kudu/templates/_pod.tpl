@@ -1,0 +1,114 @@
+{{/*
+The pod template of both roles. A change here restarts servers, so it holds no count, address
+list or chart version, and nothing from the operator's values.
+*/}}
+{{- define "kudu.pod" -}}
+{{- $values := .root.Values }}
+{{- $server := get $values .role }}
+{{- $annotations := dict
+  "kubectl.kubernetes.io/default-container" "kudu"
+  "kuduoperator.io/flags-checksum" (include "kudu.flags" . | sha256sum) -}}
+metadata:
+  labels: {{- include "kudu.layers" (list $values.commonLabels $server.podLabels (include "kudu.poolSelector" . | fromYaml)) | nindent 4 }}
+  annotations: {{- include "kudu.layers" (list $server.podAnnotations $annotations) | nindent 4 }}
+spec:
+  serviceAccountName: {{ include "kudu.serviceAccountName" .root | quote }}
+  automountServiceAccountToken: false
+  enableServiceLinks: false
+  securityContext: {{- include "kudu.podSecurityContext" . | nindent 4 }}
+  {{- with $values.image.pullSecrets }}
+  imagePullSecrets: {{- toYaml . | nindent 4 }}
+  {{- end }}
+  {{- include "kudu.scheduling" . | nindent 2 }}
+  initContainers:
+    - name: kudu-hosts
+      {{- include "kudu.container" . | nindent 6 }}
+      command: [bash, /etc/kudu/hosts.sh, /mnt/hosts]
+      env:
+        {{- include "kudu.hostEnv" . | nindent 8 }}
+        - name: POD_IP
+          valueFrom: {fieldRef: {apiVersion: v1, fieldPath: status.podIP}}
+      volumeMounts:
+        - {name: kudu-config, mountPath: /etc/kudu, readOnly: true}
+        - {name: kudu-hosts, mountPath: /mnt}
+    {{- with $server.initContainers }}
+    {{- toYaml . | nindent 4 }}
+    {{- end }}
+  containers:
+    - name: kudu
+      {{- include "kudu.container" . | nindent 6 }}
+      command: [bash, /etc/kudu/start.sh, {{ .role }}, /dev/termination-log]
+      env: {{- include "kudu.env" . | nindent 8 }}
+      ports:
+        - {name: rpc, containerPort: {{ int $server.ports.rpc }}}
+        - {name: web, containerPort: {{ int $server.ports.web }}}
+      {{- /* Opening large disks can take hours, and a restart would only begin again. */}}
+      startupProbe:
+        httpGet: {path: /healthz, port: web}
+        periodSeconds: 1
+        timeoutSeconds: 5
+        failureThreshold: 86400
+      readinessProbe:
+        httpGet: {path: /healthz, port: web}
+        periodSeconds: 5
+        timeoutSeconds: 5
+      livenessProbe:
+        httpGet: {path: /healthz, port: web}
+        periodSeconds: 20
+        timeoutSeconds: 10
+        failureThreshold: 15
+      volumeMounts:
+        - {name: kudu-config, mountPath: /etc/kudu, readOnly: true}
+        - {name: kudu-hosts, mountPath: /etc/hosts, subPath: hosts, readOnly: true}
+        - {name: kudu-tmp, mountPath: /tmp}
+        {{- range include "kudu.claims" . | splitList " " }}
+        - {name: {{ . }}, mountPath: /var/lib/kudu/{{ . }}}
+        {{- end }}
+        {{- with $server.extraVolumeMounts }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}
+    {{- with $server.sidecars }}
+    {{- toYaml . | nindent 4 }}
+    {{- end }}
+  volumes:
+    - {name: kudu-config, configMap: {name: {{ .root.Release.Name }}-config}}
+    - {name: kudu-hosts, emptyDir: {}}
+    - {name: kudu-tmp, emptyDir: {}}
+    {{- with $server.extraVolumes }}
+    {{- toYaml . | nindent 4 }}
+    {{- end }}
+{{- end }}
+
+{{- define "kudu.podSecurityContext" -}}
+{{- $defaults := dict "runAsNonRoot" true "fsGroupChangePolicy" "OnRootMismatch" "seccompProfile" (dict "type" "RuntimeDefault") }}
+{{- /* OpenShift gives each namespace its own ids, and refuses others. */}}
+{{- $ids := .root.Capabilities.APIVersions.Has "security.openshift.io/v1" | ternary dict (dict "runAsUser" 1000 "runAsGroup" 1000 "fsGroup" 1000) }}
+{{- include "kudu.layers" (list $defaults $ids (get .root.Values .role).podSecurityContext) }}
+{{- end }}
+
+{{- define "kudu.scheduling" -}}
+{{- $server := get .root.Values .role }}
+{{- $peers := dict "labelSelector" (dict "matchLabels" (include "kudu.selector" . | fromYaml)) }}
+{{- $constraints := $server.topologySpreadConstraints }}
+{{- $affinity := $server.affinity | default dict | deepCopy }}
+{{- if not $constraints }}
+  {{- $constraints = list }}
+  {{- range list "kubernetes.io/hostname" "topology.kubernetes.io/zone" }}
+    {{- $constraints = append $constraints (dict "topologyKey" . "maxSkew" 1 "whenUnsatisfiable" "ScheduleAnyway") }}
+  {{- end }}
+  {{- /* The scheduler ignores both constraints on nodes that have no zone label. */}}
+  {{- if not $affinity.podAntiAffinity }}
+    {{- $term := dict "weight" 100 "podAffinityTerm" (merge (dict "topologyKey" "kubernetes.io/hostname") $peers) }}
+    {{- $_ := set $affinity "podAntiAffinity" (dict "preferredDuringSchedulingIgnoredDuringExecution" (list $term)) }}
+  {{- end }}
+{{- end -}}
+topologySpreadConstraints:
+  {{- range $constraints }}
+  - {{ include "kudu.layers" (list (hasKey . "labelSelector" | ternary dict $peers) .) | indent 4 | trim }}
+  {{- end }}
+{{- range $key, $value := set (pick $server "nodeSelector" "tolerations" "priorityClassName") "affinity" $affinity }}
+{{- if $value }}
+{{ dict $key $value | toYaml }}
+{{- end }}
+{{- end }}
+{{- end }}

@@ -1,0 +1,16 @@
+apiVersion: v1
+kind: ConfigMap
+metadata: {{- include "kudu.metadata" (dict "root" . "name" (print .Release.Name "-config")) | nindent 2 }}
+data:
+  masters: {{ include "kudu.masterAddresses" . | quote }}
+  mayFound: {{ dig "mayFound" true (.Values.operator | default dict) | quote }}
+  {{- range list "master" "tserver" }}
+  {{- dict (print . ".flags") (include "kudu.flagLines" (dict "root" $ "role" .)) | toYaml | nindent 2 }}
+  {{- end }}
+  {{- (.Files.Glob "files/*").AsConfig | nindent 2 }}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata: {{- include "kudu.metadata" (dict "root" . "name" (print .Release.Name "-connection")) | nindent 2 }}
+data:
+  masterAddresses: {{ include "kudu.masterAddresses" . | quote }}

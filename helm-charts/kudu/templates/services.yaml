@@ -1,0 +1,52 @@
+{{- range list "master" "tserver" }}
+{{- $role := dict "root" $ "role" . }}
+{{- $name := include "kudu.name" $role }}
+{{- $server := get $.Values . }}
+{{- $ports := include "kudu.ports" $role }}
+---
+apiVersion: v1
+kind: Service
+metadata: {{- include "kudu.metadata" (dict "root" $ "role" . "name" $name) | nindent 2 }}
+spec:
+  clusterIP: None
+  publishNotReadyAddresses: true
+  selector: {{- include "kudu.poolSelector" $role | nindent 4 }}
+  ports: {{- $ports | nindent 4 }}
+---
+apiVersion: v1
+kind: Service
+metadata: {{- include "kudu.metadata" (dict "root" $ "role" . "name" (print $name "-ui") "annotations" $server.ui.annotations) | nindent 2 }}
+spec:
+  type: {{ $server.ui.type }}
+  selector: {{- include "kudu.selector" $role | nindent 4 }}
+  ports:
+    - name: web
+      port: {{ int $server.ports.web }}
+      targetPort: web
+      appProtocol: http
+      {{- with $server.ui.nodePort }}
+      nodePort: {{ int . }}
+      {{- end }}
+
+{{- /*
+Kudu's C++ client looks a server up only once, and gives up on a master name that does not
+resolve. So each server has a Service, whose name and IP outlast its pod.
+*/}}
+{{- $count := include "kudu.servers" $role }}
+{{- if eq . "tserver" }}
+  {{- $count = dig "tserverServices" $count ($.Values.operator | default dict) }}
+{{- end }}
+{{- range until (int $count) }}
+{{- $pod := printf "%s-%d" $name . }}
+---
+apiVersion: v1
+kind: Service
+metadata: {{- include "kudu.metadata" (dict "root" $ "role" $role.role "name" $pod) | nindent 2 }}
+spec:
+  publishNotReadyAddresses: true
+  selector:
+    {{- include "kudu.selector" $role | nindent 4 }}
+    statefulset.kubernetes.io/pod-name: {{ $pod }}
+  ports: {{- $ports | nindent 4 }}
+{{- end }}
+{{- end }}

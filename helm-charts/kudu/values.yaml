@@ -1,0 +1,174 @@
+# These values are also the spec of a KuduCluster.
+
+image:
+  # An image that is laid out like apache/kudu.
+  repository: apache/kudu
+  # Quote a tag that looks like a number.
+  tag: 1.18.1-ubuntu
+  # Pins the image, as sha256:<64 hexadecimal digits>.
+  digest: ""
+  # Always, IfNotPresent or Never.
+  pullPolicy: IfNotPresent
+  # Registry credentials, as [{name: my-secret}].
+  pullSecrets: []
+
+clock:
+  # system: every node's clock is synchronized by NTP.
+  # builtin: Kudu asks the servers below itself.
+  # unsynchronized: no check, which is only safe when all pods run on one machine.
+  source: system
+  # The NTP servers of the builtin source, each as host or host:port.
+  servers: []
+
+# The DNS domain of the Kubernetes cluster. It cannot be changed later.
+clusterDomain: cluster.local
+
+# Kudu flags by name, for both roles, such as {maintenance_manager_num_threads: 4}.
+flags: {}
+
+master:
+  # 1, 3 or 5. It cannot be changed later.
+  replicas: 3
+  # Each master's disk. It cannot be changed later.
+  storage:
+    # The size of the claim.
+    size: 10Gi
+    # The access modes of the claim.
+    accessModes: [ReadWriteOnce]
+    # storageClassName: fast
+  ports:
+    # For clients and other servers. It cannot be changed later.
+    rpc: 7051
+    # For the web UI, the metrics and the probes.
+    web: 8051
+  # CPU and memory of Kudu's container. Empty means 100m and 1Gi. Kudu's memory limit and
+  # block cache follow the memory limit, or the request if there is no limit.
+  resources: {}
+  # Kudu flags for this role. They win over the top-level flags.
+  flags: {}
+  # The web UI has no login. NodePort, LoadBalancer and an ingress open it to everyone.
+  ui:
+    # ClusterIP, NodePort or LoadBalancer. Add nodePort for a fixed port.
+    type: ClusterIP
+    # Annotations for the Service.
+    annotations: {}
+    # ingress: {host: master.example.com, className: nginx, tlsSecretName: kudu-tls, annotations: {}}
+  # Labels that a node must have.
+  nodeSelector: {}
+  # Taints that the pods tolerate.
+  tolerations: []
+  # The pods' affinity rules.
+  affinity: {}
+  # Replaces the default, which spreads the pods over nodes and zones where it can.
+  topologySpreadConstraints: []
+  # The pods' PriorityClass.
+  priorityClassName: ""
+  # Further labels for the pods.
+  podLabels: {}
+  # Further annotations for the pods.
+  podAnnotations: {}
+  # Merged over the default: user, group and fsGroup 1000, or on OpenShift the platform's choice.
+  podSecurityContext: {}
+  # Merged over the default: a read-only root and no capabilities.
+  securityContext: {}
+  # Further environment variables for Kudu's container.
+  extraEnv: []
+  # Further volumes for the pods.
+  extraVolumes: []
+  # Further mounts for Kudu's container.
+  extraVolumeMounts: []
+  # Containers that run before Kudu starts.
+  initContainers: []
+  # Containers that run beside Kudu.
+  sidecars: []
+
+tserver:
+  # The number of tablet servers. Tables get one replica by default below three, else three.
+  replicas: 3
+  # Each tablet server's disks. They cannot be changed later.
+  storage:
+    # The size of each data claim.
+    size: 50Gi
+    # The number of data claims.
+    dataDisks: 1
+    # The access modes of the claims.
+    accessModes: [ReadWriteOnce]
+    # storageClassName: fast
+    # A claim of its own for the write-ahead log:
+    # wal: {size: 20Gi, storageClassName: fastest}
+  ports:
+    # For clients and other servers. It cannot be changed later.
+    rpc: 7050
+    # For the web UI, the metrics and the probes.
+    web: 8050
+  # CPU and memory of Kudu's container. Empty means 250m and 2Gi. Kudu's memory limit and
+  # block cache follow the memory limit, or the request if there is no limit.
+  resources: {}
+  # Kudu flags for this role. They win over the top-level flags.
+  flags: {}
+  # The web UI has no login. NodePort, LoadBalancer and an ingress open it to everyone.
+  ui:
+    # ClusterIP, NodePort or LoadBalancer. Add nodePort for a fixed port.
+    type: ClusterIP
+    # Annotations for the Service.
+    annotations: {}
+    # ingress: {host: tserver.example.com, className: nginx, tlsSecretName: kudu-tls, annotations: {}}
+  # Labels that a node must have.
+  nodeSelector: {}
+  # Taints that the pods tolerate.
+  tolerations: []
+  # The pods' affinity rules.
+  affinity: {}
+  # Replaces the default, which spreads the pods over nodes and zones where it can.
+  topologySpreadConstraints: []
+  # The pods' PriorityClass.
+  priorityClassName: ""
+  # Further labels for the pods.
+  podLabels: {}
+  # Further annotations for the pods.
+  podAnnotations: {}
+  # Merged over the default: user, group and fsGroup 1000, or on OpenShift the platform's choice.
+  podSecurityContext: {}
+  # Merged over the default: a read-only root and no capabilities.
+  securityContext: {}
+  # Further environment variables for Kudu's container.
+  extraEnv: []
+  # Further volumes for the pods.
+  extraVolumes: []
+  # Further mounts for Kudu's container.
+  extraVolumeMounts: []
+  # Containers that run before Kudu starts.
+  initContainers: []
+  # Containers that run beside Kudu.
+  sidecars: []
+
+# Without Kerberos, Kudu treats anyone who can connect as a superuser.
+networkPolicy:
+  # Admits only this namespace, the operator and the peers below.
+  enabled: true
+  # Further peers, such as [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: apps}}}].
+  from: []
+
+# Stops every pod, and keeps every disk and address.
+hibernated: false
+
+# Labels for every object and pod, but not for claims.
+commonLabels: {}
+# Annotations for every object, but not for pods or claims.
+commonAnnotations: {}
+
+serviceAccount:
+  # An existing ServiceAccount. Empty means that the chart creates <release>-kudu.
+  name: ""
+  # Annotations for the ServiceAccount that the chart creates.
+  annotations: {}
+
+# Only the operator acts on the values below.
+
+rebalance:
+  # Evens out replicas and leaders. Servers that are scaled away are drained either way.
+  enabled: true
+# Change nothing, keep reporting.
+paused: false
+# What deleting a KuduCluster does: Retain or Delete the claims, or Forbid it.
+deletionPolicy: Retain
