@@ -16,8 +16,31 @@ type Kudu struct {
 	// ClusterID is the leader master's, and empty while no master leads.
 	ClusterID string
 	Masters   []Master
-	TServers  []TServer
-	Tablets   []Tablet
+	// MasterConfig is the union of the leader master's committed and pending
+	// Raft config, sorted by address. It is nil while no master leads.
+	MasterConfig []MasterMember
+	TServers     []TServer
+	Tablets      []Tablet
+	// LagKnown says that the tablets' Lagging was read.
+	LagKnown bool
+}
+
+// MasterMember is one master's place in the masters' Raft config.
+type MasterMember struct {
+	UUID, Address string
+	// Voter holds only once the promotion is committed. Lagging means what it does for a tablet.
+	Voter, Lagging bool
+}
+
+// Flag is the state of a flag on a running server.
+type Flag struct {
+	// Value is in Kudu's spelling, and "<redacted>" for a secret.
+	Value string
+	// IsDefault says that Value is the default. Kudu reveals a default in no
+	// other way, so resetting a flag takes a value noted earlier, or a restart.
+	IsDefault bool
+	// Runtime says that Kudu accepts a change without a restart.
+	Runtime bool
 }
 
 // Master is one configured master.
@@ -31,8 +54,8 @@ type Master struct {
 	Version   string
 	// Role is Kudu's word for it: LEADER, FOLLOWER, LEARNER and so on.
 	Role string
-	// DefaultReplicas is the running value of --default_num_replicas.
-	DefaultReplicas int
+	// Flags holds those of the requested flags that the server has.
+	Flags map[string]Flag
 	// Registered lists the UUIDs of the tservers that this master knows.
 	Registered []string
 }
@@ -57,6 +80,10 @@ type TServer struct {
 	// Problem says why this UUID did not answer at its address; the fields below are then unset.
 	Problem   string
 	Quiescing bool
+	// Scanners counts the scans that are open.
+	Scanners int
+	// Flags holds those of the requested flags that the server has.
+	Flags map[string]Flag
 	// Replicas counts the server's own list without tombstones, whether or not the catalog knows them.
 	Replicas int
 	// Starting counts those of Replicas that are not running yet.
@@ -96,6 +123,9 @@ type Tablet struct {
 	// Members is the union of the committed and the pending config. With no
 	// leader, it is what the master and the newest replica last knew.
 	Members []Member
+	// Lagging lists the members that are not running, cannot be asked, or lack
+	// an entry that the leader had during the reading. With no leader, all do.
+	Lagging []string
 }
 
 // Member is one server's place in a tablet's Raft config.

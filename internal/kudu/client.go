@@ -93,3 +93,15 @@ func firstAddress(addresses ...*wire.HostPort) string {
 	}
 	return net.JoinHostPort(addresses[0].GetHost(), strconv.Itoa(int(addresses[0].GetPort())))
 }
+
+func hostPort(address string) (*wire.HostPort, error) {
+	host, portText, err := net.SplitHostPort(address)
+	if err != nil {
+		return nil, err
+	}
+	port, err := strconv.ParseUint(portText, 10, 16)
+	if err != nil {
+		return nil, fmt.Errorf("address %s: %w", address, err)
+	}
+	return &wire.HostPort{Host: host, Port: uint32(port)}, nil
+}

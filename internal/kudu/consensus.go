@@ -2,10 +2,7 @@ package kudu
 
 import (
 	"context"
-	"fmt"
-	"net"
 	"slices"
-	"strconv"
 
 	"kuduoperator.io/kudu-operator/internal/kudu/wire"
 )
@@ -83,19 +80,15 @@ func configPeers(config *wire.Config) []Peer {
 // one change, provided that the committed config is still configIndex. Kudu then
 // copies the tablet, promotes the copy, and evicts the marked replica unless it leads.
 func (c *Client) StartMove(ctx context.Context, leader Server, tablet string, configIndex int64, from string, to Server) error {
-	host, portText, err := net.SplitHostPort(to.Address)
+	address, err := hostPort(to.Address)
 	if err != nil {
 		return err
-	}
-	port, err := strconv.ParseUint(portText, 10, 16)
-	if err != nil {
-		return fmt.Errorf("address %s: %w", to.Address, err)
 	}
 	source := &wire.Peer{Uuid: from, Attributes: &wire.Peer_Attributes{Replace: true}}
 	target := &wire.Peer{
 		Uuid:       to.UUID,
 		Type:       wire.Peer_NON_VOTER.Enum(),
-		Address:    &wire.HostPort{Host: host, Port: uint32(port)},
+		Address:    address,
 		Attributes: &wire.Peer_Attributes{Promote: true},
 	}
 	return c.call(ctx, leader.Address, consensusService, "BulkChangeConfig", &wire.BulkChangeConfigRequest{

@@ -2,6 +2,7 @@ package kudu
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
 
@@ -95,6 +96,12 @@ func (r reply) decode(response proto.Message) error {
 type refusal struct {
 	code    int32
 	message []byte
+}
+
+// Refused says that err is a server's answer, rather than a failure to get one.
+func Refused(err error) bool {
+	_, refused := errors.AsType[*refusal](err)
+	return refused
 }
 
 // Kudu's messages can end in a whole Raft config, too long for a status.

@@ -50,7 +50,7 @@ func (c *Client) awaitCatchUp(ctx context.Context, tablet string, leader, follow
 		if err != nil {
 			return err
 		}
-		if position.Term >= goal.Term && position.Index >= goal.Index {
+		if position.Reached(goal) {
 			return nil
 		}
 		if time.Now().After(deadline) {
@@ -62,6 +62,11 @@ func (c *Client) awaitCatchUp(ctx context.Context, tablet string, leader, follow
 // LogPosition identifies an entry of a Raft log.
 type LogPosition struct {
 	Term, Index int64
+}
+
+// Reached says that a log which ends at p is at least as up to date, by Raft's rule, as one that ends at goal.
+func (p LogPosition) Reached(goal LogPosition) bool {
+	return p.Term > goal.Term || p.Term == goal.Term && p.Index >= goal.Index
 }
 
 // LogPosition returns the last entry that a running replica has received.

@@ -2,14 +2,19 @@ package kudu
 
 import (
 	"context"
+	"fmt"
 	"strings"
 	"time"
 
 	"kuduoperator.io/kudu-operator/internal/kudu/wire"
 )
 
-// RoleLeader is the Role of the leading master.
-const RoleLeader = "LEADER"
+const (
+	// RoleLeader is the Role of the leading master.
+	RoleLeader = "LEADER"
+	// CatalogTablet is the ID of the one tablet that the masters hold.
+	CatalogTablet = "00000000000000000000000000000000"
+)
 
 // Master is what a master says of itself.
 type Master struct {
@@ -83,6 +88,53 @@ func (c *Client) SetMaintenance(ctx context.Context, leaderMaster, uuid string, 
 // from a moment ago. An unknown UUID is success. A maintenance mark stays.
 func (c *Client) UnregisterTServer(ctx context.Context, master, uuid string) error {
 	return c.call(ctx, master, masterService, "UnregisterTServer", &wire.UnregisterTServerRequest{Uuid: uuid, Force: true}, &wire.Outcome{})
+}
+
+// MasterConfig returns the leader master's view of the masters' Raft group. It fails if leader no longer leads.
+func (c *Client) MasterConfig(ctx context.Context, leader Server) (Consensus, error) {
+	states, err := c.Consensus(ctx, leader, CatalogTablet)
+	if err == nil && states[CatalogTablet].Leader != leader.UUID {
+		err = fmt.Errorf("master %s is not the leader", leader.Address)
+	}
+	return states[CatalogTablet], err
+}
+
+// RemoveMaster takes a master, dead or alive, out of the Raft config. Kudu
+// refuses the leader. A UUID that is no member is success.
+func (c *Client) RemoveMaster(ctx context.Context, leaderAddress, address, uuid string) error {
+	member, err := hostPort(address)
+	if err != nil {
+		return err
+	}
+	err = c.call(ctx, leaderAddress, masterService, "RemoveMaster", &wire.RemoveMasterRequest{Address: member, Uuid: uuid}, &wire.Outcome{})
+	if Refused(err) && c.lacksMaster(ctx, leaderAddress, uuid) {
+		return nil
+	}
+	return err
+}
+
+func (c *Client) lacksMaster(ctx context.Context, leaderAddress, uuid string) bool {
+	leader, err := c.Master(ctx, leaderAddress)
+	if err != nil {
+		return false
+	}
+	config, err := c.MasterConfig(ctx, Server{leader.UUID, leaderAddress})
+	_, member := config.Peer(uuid)
+	return err == nil && !member
+}
+
+// StepDownMaster passes the masters' leadership to a voter, on the terms of TransferLeadership.
+func (c *Client) StepDownMaster(ctx context.Context, leaderAddress, leaderUUID, successorUUID string) error {
+	leader := Server{leaderUUID, leaderAddress}
+	config, err := c.MasterConfig(ctx, leader)
+	if err != nil {
+		return err
+	}
+	successor, _ := config.Peer(successorUUID)
+	if !successor.Voter {
+		return fmt.Errorf("master %s cannot lead: it is not a voter", successorUUID)
+	}
+	return c.TransferLeadership(ctx, CatalogTablet, leader, successor.Server)
 }
 
 // version takes the number out of "kudu 1.18.1 (rev ...)".

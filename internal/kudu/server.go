@@ -1,8 +1,10 @@
 package kudu
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"kuduoperator.io/kudu-operator/internal/kudu/wire"
 )
@@ -25,18 +27,28 @@ func (c *Client) CheckIdentity(ctx context.Context, server Server) error {
 	return nil
 }
 
-// Flag returns the running value of a flag.
-func (c *Client) Flag(ctx context.Context, address, name string) (string, error) {
+// Flag is the state of a flag on a running server.
+type Flag struct {
+	Value     string
+	IsDefault bool
+	Runtime   bool
+}
+
+// Flags returns those of the named flags that the server has.
+func (c *Client) Flags(ctx context.Context, address string, names []string) (map[string]Flag, error) {
+	flags := map[string]Flag{}
+	// To Kudu, no names means every flag that was set.
+	if len(names) == 0 {
+		return flags, nil
+	}
 	response := &wire.GetFlagsResponse{}
-	if err := c.call(ctx, address, genericService, "GetFlags", &wire.GetFlagsRequest{Names: []string{name}}, response); err != nil {
-		return "", err
+	if err := c.call(ctx, address, genericService, "GetFlags", &wire.GetFlagsRequest{Names: names}, response); err != nil {
+		return nil, err
 	}
 	for _, flag := range response.GetFlags() {
-		if flag.GetName() == name {
-			return flag.GetValue(), nil
-		}
+		flags[flag.GetName()] = Flag{flag.GetValue(), flag.GetIsDefault(), slices.Contains(flag.GetTags(), "runtime")}
 	}
-	return "", fmt.Errorf("%s has no flag --%s", address, name)
+	return flags, nil
 }
 
 // SetFlag changes a flag until the server restarts. Kudu refuses one that is not safe to change while it runs.
@@ -47,7 +59,7 @@ func (c *Client) SetFlag(ctx context.Context, address, name, value string) error
 		return err
 	}
 	if response.GetResult() != wire.SetFlagResponse_SUCCESS {
-		return fmt.Errorf("%s refused --%s=%q: %v %s", address, name, value, response.GetResult(), response.GetMessage())
+		return fmt.Errorf("%s refused --%s=%q: %s", address, name, value, cmp.Or(string(response.GetMessage()), response.GetResult().String()))
 	}
 	return nil
 }

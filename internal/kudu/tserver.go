@@ -45,11 +45,22 @@ func (c *Client) Replicas(ctx context.Context, address string) (map[string]Repli
 	return replicas, nil
 }
 
-// Quiescing says whether a tserver is quiescing, and changes nothing.
-func (c *Client) Quiescing(ctx context.Context, address string) (bool, error) {
+// Quiescence is how far a tserver is from being idle.
+type Quiescence struct {
+	Quiescing bool
+	Scanners  int
+}
+
+// Quiescence reads a tserver's state, and changes nothing.
+func (c *Client) Quiescence(ctx context.Context, address string) (Quiescence, error) {
 	response := &wire.QuiesceResponse{}
-	err := c.call(ctx, address, adminService, "Quiesce", &wire.Empty{}, response)
-	return response.GetQuiescing(), err
+	err := c.call(ctx, address, adminService, "Quiesce", &wire.QuiesceRequest{ReturnStats: true}, response)
+	return Quiescence{response.GetQuiescing(), int(response.GetScanners())}, err
+}
+
+// Quiesce makes a tserver give up its leaders and refuse new scans, or ends that. A restart ends it too.
+func (c *Client) Quiesce(ctx context.Context, address string, on bool) error {
+	return c.call(ctx, address, adminService, "Quiesce", &wire.QuiesceRequest{Quiesce: &on}, &wire.Outcome{})
 }
 
 // FreeBytes asks a server's web port for the free space of its data disks, which no RPC reports.

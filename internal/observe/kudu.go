@@ -5,23 +5,36 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"kuduoperator.io/kudu-operator/internal/cluster"
 	"kuduoperator.io/kudu-operator/internal/kudu"
 )
 
-// secondLookDelay is long enough for a leader hand-off or a table drop to end.
-const secondLookDelay = 250 * time.Millisecond
+const (
+	// secondLookDelay is long enough for a leader hand-off or a table drop to end.
+	secondLookDelay = 250 * time.Millisecond
+	// firstAnswerLimit is all that silent servers cost a reading, since they are waited for together.
+	firstAnswerLimit = 2500 * time.Millisecond
+)
 
-// ReadKudu reads the cluster whose masters are at the given addresses.
+// Detail selects the parts of a reading that cost extra calls.
+type Detail struct {
+	// Lag fills each tablet's Lagging, at one call for each replica.
+	Lag bool
+	// Flags names the flags to read from every server.
+	Flags []string
+}
+
+// ReadKudu reads the cluster whose masters are among those at the given addresses.
 // webAddress maps a tserver's RPC address to that of its web server.
 // Masters keep the given order, tservers and members are sorted by UUID, and tablets by ID.
-func ReadKudu(ctx context.Context, client *kudu.Client, masters []string, webAddress func(rpcAddress string) string) cluster.Kudu {
+func ReadKudu(ctx context.Context, client *kudu.Client, masters []string, webAddress func(rpcAddress string) string, detail Detail) cluster.Kudu {
 	reading := cluster.Kudu{ReadAt: time.Now()}
-	survey := &kuduSurvey{client: client, webAddress: webAddress, tservers: map[string]*tserverReport{}}
+	survey := &kuduSurvey{client: client, webAddress: webAddress, flags: detail.Flags, tservers: map[string]*tserverReport{}}
 
-	reports := readMasters(ctx, client, masters)
+	reports := survey.readMasters(ctx, masters)
 	for _, report := range reports {
 		reading.Masters = append(reading.Masters, report.Master)
 	}
@@ -32,6 +45,14 @@ func ReadKudu(ctx context.Context, client *kudu.Client, masters []string, webAdd
 	} else {
 		reading.ClusterID = leader.ClusterID
 		reading.Tablets, problem = survey.readTablets(ctx, leader.Address)
+		if detail.Lag {
+			survey.markLagging(ctx, reading.Tablets)
+			reading.LagKnown = true
+		}
+		// Read last, it also shows that the catalog came from a master that still leads.
+		var configErr error
+		reading.MasterConfig, configErr = survey.readMasterConfig(ctx, leader, reports)
+		problem = cmp.Or(problem, configErr)
 	}
 	reading.TServers = survey.listTServers()
 	if problem != nil {
@@ -44,7 +65,37 @@ func ReadKudu(ctx context.Context, client *kudu.Client, masters []string, webAdd
 type kuduSurvey struct {
 	client     *kudu.Client
 	webAddress func(rpcAddress string) string
+	flags      []string
 	tservers   map[string]*tserverReport
+	// greetings holds a func() error for each kudu.Server that greet was called with.
+	greetings sync.Map
+}
+
+// greet checks a tserver's identity, once in a reading.
+func (s *kuduSurvey) greet(ctx context.Context, server kudu.Server) error {
+	greeting, _ := s.greetings.LoadOrStore(server, sync.OnceValue(func() error {
+		return promptly(ctx, server.Address, func(ctx context.Context) error { return s.client.CheckIdentity(ctx, server) })
+	}))
+	return greeting.(func() error)()
+}
+
+// promptly bounds the first call to a server, which costs a live one next to nothing.
+func promptly(ctx context.Context, address string, call func(context.Context) error) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, firstAnswerLimit, fmt.Errorf("%s gave no answer within %v", address, firstAnswerLimit))
+	defer cancel()
+	if err := call(ctx); err != nil {
+		return cmp.Or(context.Cause(ctx), err)
+	}
+	return nil
+}
+
+func (s *kuduSurvey) readFlags(ctx context.Context, address string) (map[string]cluster.Flag, error) {
+	found, err := s.client.Flags(ctx, address, s.flags)
+	flags := map[string]cluster.Flag{}
+	for name, flag := range found {
+		flags[name] = cluster.Flag(flag)
+	}
+	return flags, err
 }
 
 // readTablets returns the tablets, and why they may be incomplete.

@@ -6,19 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"sync"
-
-	"golang.org/x/sync/errgroup"
 
 	"kuduoperator.io/kudu-operator/internal/cluster"
 	"kuduoperator.io/kudu-operator/internal/kudu"
-)
-
-const (
-	tabletsPerPage = 1000
-	// Well under the 50 calls that a master queues, which its clients need too.
-	concurrentTableReads = 8
 )
 
 type masterReport struct {
@@ -26,13 +17,13 @@ type masterReport struct {
 	tservers []kudu.Registration
 }
 
-func readMasters(ctx context.Context, client *kudu.Client, addresses []string) []masterReport {
+func (s *kuduSurvey) readMasters(ctx context.Context, addresses []string) []masterReport {
 	reports := make([]masterReport, len(addresses))
 	var group sync.WaitGroup
 	for i, address := range addresses {
 		group.Go(func() {
 			var err error
-			if reports[i], err = readMaster(ctx, client, address); err != nil {
+			if reports[i], err = s.readMaster(ctx, address); err != nil {
 				reports[i].Master = cluster.Master{Address: address, Problem: err.Error()}
 			}
 		})
@@ -41,20 +32,20 @@ func readMasters(ctx context.Context, client *kudu.Client, addresses []string) [
 	return reports
 }
 
-func readMaster(ctx context.Context, client *kudu.Client, address string) (masterReport, error) {
-	master, err := client.Master(ctx, address)
+func (s *kuduSurvey) readMaster(ctx context.Context, address string) (masterReport, error) {
+	var master kudu.Master
+	err := promptly(ctx, address, func(ctx context.Context) (err error) {
+		master, err = s.client.Master(ctx, address)
+		return err
+	})
 	if err != nil {
 		return masterReport{}, err
 	}
-	flag, err := client.Flag(ctx, address, "default_num_replicas")
+	flags, err := s.readFlags(ctx, address)
 	if err != nil {
 		return masterReport{}, err
 	}
-	defaultReplicas, err := strconv.Atoi(flag)
-	if err != nil {
-		return masterReport{}, fmt.Errorf("--default_num_replicas: %w", err)
-	}
-	tservers, err := client.TServers(ctx, address)
+	tservers, err := s.client.TServers(ctx, address)
 	if err != nil {
 		return masterReport{}, err
 	}
@@ -62,17 +53,19 @@ func readMaster(ctx context.Context, client *kudu.Client, address string) (maste
 	for _, tserver := range tservers {
 		if tserver.Registered {
 			registered = append(registered, tserver.UUID)
+			// Begun now, the wait for a silent tserver overlaps that for a silent master.
+			go func() { _ = s.greet(ctx, tserver.Server) }()
 		}
 	}
 	slices.Sort(registered)
 	return masterReport{tservers: tservers, Master: cluster.Master{
-		Address:         address,
-		UUID:            master.UUID,
-		ClusterID:       master.ClusterID,
-		Version:         master.Version,
-		Role:            master.Role,
-		DefaultReplicas: defaultReplicas,
-		Registered:      registered,
+		Address:    address,
+		UUID:       master.UUID,
+		ClusterID:  master.ClusterID,
+		Version:    master.Version,
+		Role:       master.Role,
+		Flags:      flags,
+		Registered: registered,
 	}}, nil
 }
 
@@ -85,7 +78,8 @@ func leadingMaster(reports []masterReport) (*masterReport, error) {
 		}
 		// One of them may have founded an empty cluster, so neither is believed.
 		if leader != nil {
-			return nil, fmt.Errorf("masters %s and %s both claim to lead", leader.Address, report.Address)
+			return nil, fmt.Errorf("masters %s and %s both claim to lead, with cluster IDs %q and %q",
+				leader.Address, report.Address, leader.ClusterID, report.ClusterID)
 		}
 		leader = &reports[i]
 	}
@@ -98,37 +92,31 @@ func leadingMaster(reports []masterReport) (*masterReport, error) {
 	return leader, nil
 }
 
-type catalogEntry struct {
-	kudu.Tablet
-	table kudu.Table
-}
-
-// readCatalog returns the tablets of every table that could be read, and an error if one could not.
-func readCatalog(ctx context.Context, client *kudu.Client, leaderMaster string) ([]catalogEntry, error) {
-	tables, err := client.Tables(ctx, leaderMaster)
+func (s *kuduSurvey) readMasterConfig(ctx context.Context, leader *masterReport, reports []masterReport) ([]cluster.MasterMember, error) {
+	self := kudu.Server{UUID: leader.UUID, Address: leader.Address}
+	config, err := s.client.MasterConfig(ctx, self)
 	if err != nil {
-		return nil, fmt.Errorf("cannot list tables: %w", err)
+		return nil, err
 	}
-	slices.SortFunc(tables, func(a, b kudu.Table) int { return cmp.Compare(a.ID, b.ID) })
-	entries := make([][]catalogEntry, len(tables))
-	problems := make([]error, len(tables))
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(concurrentTableReads)
-	for i, table := range tables {
-		group.Go(func() error {
-			tablets, err := client.Tablets(ctx, leaderMaster, table.ID, tabletsPerPage)
-			for _, tablet := range tablets {
-				entries[i] = append(entries[i], catalogEntry{tablet, table})
-			}
-			if errors.Is(err, kudu.ErrTabletNotRunning) {
-				problems[i] = fmt.Errorf("table %q has a tablet that is still being created", table.Name)
-			} else if err != nil {
-				// Stops the other reads, or a frozen master would cost a timeout per table.
-				return fmt.Errorf("cannot list the tablets of table %q: %w", table.Name, err)
-			}
-			return nil
-		})
+	var members []cluster.MasterMember
+	group := raftLog{tablet: kudu.CatalogTablet, leader: self}
+	for _, peer := range slices.Concat(config.Peers, config.Pending) {
+		if slices.ContainsFunc(members, func(member cluster.MasterMember) bool { return member.UUID == peer.UUID }) {
+			continue
+		}
+		committed, _ := config.Peer(peer.UUID)
+		members = append(members, cluster.MasterMember{UUID: peer.UUID, Address: peer.Address, Voter: committed.Voter})
+		silent := slices.ContainsFunc(reports, func(report masterReport) bool { return report.Address == peer.Address && report.Problem != "" })
+		if peer.UUID != self.UUID && !silent {
+			group.followers = append(group.followers, peer.Server)
+		}
 	}
-	err = group.Wait()
-	return slices.Concat(entries...), cmp.Or(err, cmp.Or(problems...))
+	current := findCaughtUp(ctx, s.client, []raftLog{group})
+	for i, member := range members {
+		members[i].Lagging = !current[replicaID{kudu.CatalogTablet, member.UUID}]
+	}
+	slices.SortFunc(members, func(a, b cluster.MasterMember) int {
+		return cmp.Or(cmp.Compare(a.Address, b.Address), cmp.Compare(a.UUID, b.UUID))
+	})
+	return members, nil
 }

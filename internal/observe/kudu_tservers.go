@@ -16,12 +16,13 @@ type tserverReport struct {
 	registration kudu.Registration
 	answer       tserverAnswer
 	problem      error
+	freeBytes    *int64
 }
 
 type tserverAnswer struct {
-	quiescing bool
-	freeBytes *int64
-	replicas  map[string]replicaView
+	kudu.Quiescence
+	flags    map[string]cluster.Flag
+	replicas map[string]replicaView
 }
 
 // replicaView is one server's account of its replica of a tablet.
@@ -72,7 +73,7 @@ func (s *kuduSurvey) readTServers(ctx context.Context) {
 		var group sync.WaitGroup
 		for uuid, report := range s.tservers {
 			if !asked[uuid] && report.problem == nil {
-				group.Go(func() { report.answer, report.problem = s.readTServer(ctx, report.registration.Server) })
+				group.Go(func() { s.refresh(ctx, report) })
 			}
 			asked[uuid] = true
 		}
@@ -84,19 +85,35 @@ func (s *kuduSurvey) readTServers(ctx context.Context) {
 	}
 }
 
+func (s *kuduSurvey) refresh(ctx context.Context, report *tserverReport) {
+	firstLook := report.answer.replicas == nil
+	report.answer, report.problem = s.readTServer(ctx, report.registration.Server)
+	if report.problem != nil {
+		report.freeBytes = nil
+	} else if firstLook {
+		if free, err := s.client.FreeBytes(ctx, s.webAddress(report.registration.Address)); err == nil {
+			report.freeBytes = &free
+		}
+	}
+}
+
 func (s *kuduSurvey) readTServer(ctx context.Context, server kudu.Server) (tserverAnswer, error) {
 	if server.Address == "" {
 		return tserverAnswer{}, errors.New("no master knows its address")
 	}
-	// ListTablets and Quiesce carry no UUID, so they go between two calls that do.
-	if err := s.client.CheckIdentity(ctx, server); err != nil {
+	// These calls carry no UUID, so they go between two calls that do.
+	if err := s.greet(ctx, server); err != nil {
 		return tserverAnswer{}, err
 	}
 	replicas, err := s.client.Replicas(ctx, server.Address)
 	if err != nil {
 		return tserverAnswer{}, err
 	}
-	quiescing, err := s.client.Quiescing(ctx, server.Address)
+	quiescence, err := s.client.Quiescence(ctx, server.Address)
+	if err != nil {
+		return tserverAnswer{}, err
+	}
+	flags, err := s.readFlags(ctx, server.Address)
 	if err != nil {
 		return tserverAnswer{}, err
 	}
@@ -104,12 +121,9 @@ func (s *kuduSurvey) readTServer(ctx context.Context, server kudu.Server) (tserv
 	if err != nil {
 		return tserverAnswer{}, err
 	}
-	answer := tserverAnswer{quiescing: quiescing, replicas: map[string]replicaView{}}
+	answer := tserverAnswer{Quiescence: quiescence, flags: flags, replicas: map[string]replicaView{}}
 	for tablet, replica := range replicas {
 		answer.replicas[tablet] = replicaView{replica, server.UUID, states[tablet]}
-	}
-	if free, err := s.client.FreeBytes(ctx, s.webAddress(server.Address)); err == nil {
-		answer.freeBytes = &free
 	}
 	return answer, nil
 }
@@ -142,9 +156,11 @@ func (r *tserverReport) summary() cluster.TServer {
 		Registered:  r.registration.Registered,
 		Silence:     r.registration.Silence,
 		Maintenance: r.registration.Maintenance,
-		Quiescing:   r.answer.quiescing,
+		Quiescing:   r.answer.Quiescing,
+		Scanners:    r.answer.Scanners,
+		Flags:       r.answer.flags,
 		Replicas:    len(r.answer.replicas),
-		FreeBytes:   r.answer.freeBytes,
+		FreeBytes:   r.freeBytes,
 	}
 	if r.problem != nil {
 		tserver.Problem = r.problem.Error()
