@@ -1,0 +1,75 @@
+package placement
+
+// item is the part of a tablet that a plan places: its replicas, or its
+// leadership. Servers are indexes into layout.open.
+type item struct {
+	*Tablet
+	homes   []int     // where it is, and may leave
+	pinned  []int     // where it is, and must stay
+	evicted []string  // the Draining servers that it must leave
+	choices [][]int   // by zone: where it may go
+	quotas  []int     // by zone: how many homes it may end with
+	shares  []float64 // by zone: what one server holds of it in a perfectly even cluster
+	group   int       // the smallest group that it belongs to
+}
+
+// group is a set of items to be spread evenly: the cluster, a table or a range.
+// The cluster comes first, and every group comes after its parent.
+type group struct {
+	parent   int
+	children []int
+	weight   int64
+}
+
+// weights are the costs of unevenness in each kind of group. A move costs 1,
+// and each rank is far enough above the last that no saving there outweighs it.
+type weights struct {
+	cluster, table, tableRange int64
+}
+
+const (
+	thirdRank  = 1 << 10
+	secondRank = 1 << 26
+	firstRank  = 1 << 40
+	zoneRank   = 1 << 54
+)
+
+var (
+	replicaWeights = weights{tableRange: firstRank, table: secondRank, cluster: thirdRank}
+	leaderWeights  = weights{cluster: firstRank, table: thirdRank}
+)
+
+// groupItems builds the tree of groups and sets each item's group. It leaves out
+// those that add nothing: a group of one tablet, and a table's only range.
+func groupItems(items []item, w weights) []group {
+	type rangeKey struct{ table, start string }
+	type tally struct{ tablets, group int }
+	tables, ranges := map[string]tally{}, map[rangeKey]tally{}
+	for _, it := range items {
+		key := rangeKey{it.Table, it.Range}
+		tables[it.Table] = tally{tablets: tables[it.Table].tablets + 1}
+		ranges[key] = tally{tablets: ranges[key].tablets + 1}
+	}
+
+	groups := []group{{weight: w.cluster}}
+	add := func(parent int, weight int64) int {
+		groups[parent].children = append(groups[parent].children, len(groups))
+		groups = append(groups, group{parent: parent, weight: weight})
+		return len(groups) - 1
+	}
+	for i := range items {
+		it := &items[i]
+		key := rangeKey{it.Table, it.Range}
+		table, tableRange := tables[it.Table], ranges[key]
+		if table.group == 0 && table.tablets > 1 {
+			table.group = add(0, w.table)
+			tables[it.Table] = table
+		}
+		if tableRange.group == 0 && w.tableRange > 0 && tableRange.tablets > 1 && tableRange.tablets < table.tablets {
+			tableRange.group = add(table.group, w.tableRange)
+			ranges[key] = tableRange
+		}
+		it.group = max(table.group, tableRange.group)
+	}
+	return groups
+}
