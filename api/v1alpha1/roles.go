@@ -4,13 +4,13 @@ import corev1 "k8s.io/api/core/v1"
 
 // Master describes the masters.
 type Master struct {
-	// The number of masters. Three survive the loss of one, and five the loss of two. It cannot be changed.
+	// The number of masters. Three survive the loss of one, and five the loss of two. The operator adds and removes
+	// them one at a time; the chart alone refuses a change.
 	// +kubebuilder:default=3
 	// +kubebuilder:validation:Enum=1;3;5
-	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="master.replicas cannot be changed, because new masters could outvote those that hold the catalog. Keep the old count, or create a new cluster and copy the tables with 'kudu table copy'"
 	Replicas int32 `json:"replicas,omitempty"`
 
-	// Each master's disk. It cannot be changed.
+	// Each master's disk. Only its size can be changed.
 	// +optional
 	// +kubebuilder:default={}
 	Storage MasterStorage `json:"storage,omitzero"`
@@ -32,7 +32,7 @@ type TServer struct {
 	// +kubebuilder:validation:Maximum=1000
 	Replicas int32 `json:"replicas,omitempty"`
 
-	// Each tablet server's disks. They cannot be changed.
+	// Each tablet server's disks. Only their sizes can be changed.
 	// +optional
 	// +kubebuilder:default={}
 	Storage TServerStorage `json:"storage,omitzero"`

@@ -56,6 +56,21 @@ type KuduClusterSpec struct {
 	// +kubebuilder:default=false
 	Hibernated bool `json:"hibernated,omitempty"`
 
+	// The pod name of one server that runs with its disks but without Kudu, so that tools such as kudu fs check can be
+	// run in it. The pod's log says how. With the chart alone, it takes effect once that pod is deleted.
+	// +kubebuilder:validation:MaxLength=63
+	// +kubebuilder:validation:Pattern=`^([a-z][-a-z0-9]*-(master|tserver)-(0|[1-9][0-9]*))?$`
+	Suspend string `json:"suspend,omitempty"`
+
+	// One safety rule that no longer blocks restarts, at the price of an outage. Remove it afterwards. The chart alone
+	// ignores it.
+	OverrideRule RestartRule `json:"overrideRule,omitempty"`
+
+	// Rebuilds a server elsewhere, with empty disks, when its local volume is tied to a deleted or cordoned node. The
+	// chart alone ignores it.
+	// +kubebuilder:default=false
+	RebuildOnLostNode bool `json:"rebuildOnLostNode,omitempty"`
+
 	// What deleting the KuduCluster does: Retain keeps the claims, Delete deletes them, and Forbid refuses the deletion.
 	// The chart alone always keeps them.
 	// +kubebuilder:default=Retain
@@ -86,6 +101,17 @@ const (
 	DeletionPolicyForbid DeletionPolicy = "Forbid"
 )
 
+// RestartRule names a safety rule that can block a restart.
+// +kubebuilder:validation:Enum=TabletsKeepMajority;MastersKeepMajority;ReplicasCaughtUp
+type RestartRule string
+
+// The rules that can be overridden.
+const (
+	RuleTabletsKeepMajority RestartRule = "TabletsKeepMajority"
+	RuleMastersKeepMajority RestartRule = "MastersKeepMajority"
+	RuleReplicasCaughtUp    RestartRule = "ReplicasCaughtUp"
+)
+
 // Image names a container image that is laid out like apache/kudu.
 type Image struct {
 	// The image's name, without a tag or digest.
@@ -110,6 +136,19 @@ type Image struct {
 
 	// Secrets with credentials for the registry.
 	PullSecrets []corev1.LocalObjectReference `json:"pullSecrets,omitempty"`
+
+	// Lets the operator skip a minor version of Kudu, or go back to an earlier one. The chart alone checks no versions.
+	// +kubebuilder:default=false
+	AllowUnsupportedVersionChange bool `json:"allowUnsupportedVersionChange,omitempty"`
+}
+
+// Reference is the image as the chart writes it into a pod.
+func (i Image) Reference() string {
+	reference := i.Repository + ":" + i.Tag
+	if i.Digest != "" {
+		reference += "@" + i.Digest
+	}
+	return reference
 }
 
 // Clock selects Kudu's time source.

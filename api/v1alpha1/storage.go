@@ -7,11 +7,10 @@ import (
 
 // MasterStorage describes a master's claim.
 type MasterStorage struct {
-	// The size of the claim.
+	// The size of the claim. The operator expands the claims when it is raised, and refuses to shrink them.
 	// +optional
 	// +kubebuilder:default="10Gi"
 	// +kubebuilder:validation:XValidation:rule="quantity(string(self)).compareTo(quantity('1Mi')) >= 0",message="size is below 1Mi: give it a unit, as in 50Gi"
-	// +kubebuilder:validation:XValidation:rule="quantity(string(self)).compareTo(quantity(string(oldSelf))) == 0",message="size cannot be changed, because a StatefulSet's claim templates are fixed. Keep the old size; for more room, expand the PersistentVolumeClaims themselves"
 	Size resource.Quantity `json:"size,omitzero"`
 
 	Claim `json:",inline"`
@@ -20,11 +19,10 @@ type MasterStorage struct {
 // TServerStorage describes a tablet server's claims.
 // +kubebuilder:validation:XValidation:rule="has(self.wal) == has(oldSelf.wal)",fieldPath=".wal",message="a WAL disk cannot be added or removed, because Kudu cannot move its log. Keep the old layout, or create a new cluster and copy the tables with 'kudu table copy'"
 type TServerStorage struct {
-	// The size of each data claim.
+	// The size of each data claim. The operator expands the claims when it is raised, and refuses to shrink them.
 	// +optional
 	// +kubebuilder:default="50Gi"
 	// +kubebuilder:validation:XValidation:rule="quantity(string(self)).compareTo(quantity('1Mi')) >= 0",message="size is below 1Mi: give it a unit, as in 50Gi"
-	// +kubebuilder:validation:XValidation:rule="quantity(string(self)).compareTo(quantity(string(oldSelf))) == 0",message="size cannot be changed, because a StatefulSet's claim templates are fixed. Keep the old size; for more room, expand the PersistentVolumeClaims themselves"
 	Size resource.Quantity `json:"size,omitzero"`
 
 	// The number of data claims of each server.
@@ -60,9 +58,8 @@ type Claim struct {
 // WALStorage describes the claim of a tablet server's write-ahead log.
 // +kubebuilder:validation:XValidation:rule="self.?storageClassName == oldSelf.?storageClassName",message="storageClassName cannot be set, changed or removed later, because existing claims keep their class. Keep it as it was, or create a new cluster and copy the tables with 'kudu table copy'"
 type WALStorage struct {
-	// The size of the claim.
+	// The size of the claim. The operator expands the claims when it is raised, and refuses to shrink them.
 	// +kubebuilder:validation:XValidation:rule="quantity(string(self)).compareTo(quantity('1Mi')) >= 0",message="size is below 1Mi: give it a unit, as in 50Gi"
-	// +kubebuilder:validation:XValidation:rule="quantity(string(self)).compareTo(quantity(string(oldSelf))) == 0",message="size cannot be changed, because a StatefulSet's claim templates are fixed. Keep the old size; for more room, expand the PersistentVolumeClaims themselves"
 	Size resource.Quantity `json:"size"`
 
 	// The StorageClass. Without it, that of the data claims.

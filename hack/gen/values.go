@@ -17,20 +17,36 @@ func valuesSchema(spec field) object {
 	schema["definitions"] = definitions
 
 	properties := schema["properties"].(object)
-	properties["global"] = object{"type": "object", "description": "Set by Helm when this is a subchart. Unused."}
+	properties["global"] = typed("object", "Set by Helm when this is a subchart. Unused.")
 	properties["operator"] = object{
 		"type":                 "object",
 		"description":          "Set by the operator, which holds these at what is safe at the moment.",
 		"additionalProperties": false,
 		"properties": object{
-			"managed":         object{"type": "boolean", "description": "True under the operator."},
-			"namespace":       object{"type": "string", "description": "The namespace whose operator pods the NetworkPolicy admits."},
-			"tservers":        object{"type": "integer", "minimum": 0, "description": "The number of tserver pods. Default: tserver.replicas."},
-			"tserverServices": object{"type": "integer", "minimum": 0, "description": "The number of per-tserver Services. Default: tservers."},
-			"mayFound":        object{"type": "boolean", "description": "Whether a master without a catalog may start. Default: true."},
+			"managed":           typed("boolean", "True under the operator."),
+			"namespace":         typed("string", "The namespace whose operator pods the NetworkPolicy admits."),
+			"masters":           atLeast(0, "The number of master pods. Default: master.replicas."),
+			"tservers":          atLeast(0, "The number of tserver pods. Default: tserver.replicas."),
+			"masterServices":    atLeast(0, "The number of per-master Services; every pod has one anyway. Default: master.replicas."),
+			"tserverServices":   atLeast(0, "The number of per-tserver Services; every pod has one anyway. Default: tserver.replicas."),
+			"masterList":        atLeast(1, "How many masters a starting master is told of. Default: master.replicas."),
+			"tserverMasterList": atLeast(1, "How many masters a starting tserver is told of. Default: master.replicas."),
+			"clientMasterList":  atLeast(1, "How many masters the connection ConfigMap lists. Default: master.replicas."),
+			"mayFound":          typed("boolean", "Whether masters without a catalog may found a cluster. Default: true."),
+			"mayJoin":           atLeast(-1, "The ordinal of the master that may join the others with an empty disk. Default: -1, none."),
+			"masterImage":       typed("string", "The masters' full image reference. Default: image."),
+			"tserverImage":      typed("string", "The tservers' full image reference. Default: image."),
 		},
 	}
 	return schema
+}
+
+func typed(kind, description string) object {
+	return object{"type": kind, "description": description}
+}
+
+func atLeast(minimum int, description string) object {
+	return object{"type": "integer", "minimum": minimum, "description": description}
 }
 
 // fieldSchema puts each Kubernetes type into definitions once, since Helm stores the schema with every release.

@@ -11,6 +11,8 @@ image:
   pullPolicy: IfNotPresent
   # Registry credentials, as [{name: my-secret}].
   pullSecrets: []
+  # Lets the operator skip a minor version or go back to one. The chart alone ignores it.
+  allowUnsupportedVersionChange: false
 
 clock:
   # system: every node's clock is synchronized by NTP.
@@ -27,9 +29,9 @@ clusterDomain: cluster.local
 flags: {}
 
 master:
-  # 1, 3 or 5. It cannot be changed later.
+  # 1, 3 or 5. Only the operator can change it later; the chart alone refuses.
   replicas: 3
-  # Each master's disk. It cannot be changed later.
+  # Each master's disk. Only the operator can raise its size later, and the rest is fixed.
   storage:
     # The size of the claim.
     size: 10Gi
@@ -84,8 +86,9 @@ master:
 
 tserver:
   # The number of tablet servers. Tables get one replica by default below three, else three.
+  # Only the operator can lower it later; the chart alone refuses.
   replicas: 3
-  # Each tablet server's disks. They cannot be changed later.
+  # Each tablet server's disks. Only the operator can raise their sizes later, and the rest is fixed.
   storage:
     # The size of each data claim.
     size: 50Gi
@@ -152,6 +155,10 @@ networkPolicy:
 # Stops every pod, and keeps every disk and address.
 hibernated: false
 
+# The pod name of one server that runs without Kudu, for tools such as kudu fs check.
+# With the chart alone, delete that pod for it to take effect.
+suspend: ""
+
 # Labels for every object and pod, but not for claims.
 commonLabels: {}
 # Annotations for every object, but not for pods or claims.
@@ -163,12 +170,16 @@ serviceAccount:
   # Annotations for the ServiceAccount that the chart creates.
   annotations: {}
 
-# Only the operator acts on the values below.
+# Only the operator acts on the values below. The chart alone ignores them, and always keeps the claims.
 
 rebalance:
   # Evens out replicas and leaders. Servers that are scaled away are drained either way.
   enabled: true
 # Change nothing, keep reporting.
 paused: false
+# One safety rule that no longer blocks restarts: TabletsKeepMajority, MastersKeepMajority or ReplicasCaughtUp.
+# overrideRule: ReplicasCaughtUp
+# Rebuilds a server elsewhere when its local volume is tied to a deleted or cordoned node.
+rebuildOnLostNode: false
 # What deleting a KuduCluster does: Retain or Delete the claims, or Forbid it.
 deletionPolicy: Retain

@@ -158,6 +158,11 @@ spec:
                 default: {}
                 description: The Kudu image that every server runs.
                 properties:
+                  allowUnsupportedVersionChange:
+                    default: false
+                    description: Lets the operator skip a minor version of Kudu, or
+                      go back to an earlier one. The chart alone checks no versions.
+                    type: boolean
                   digest:
                     description: 'Pins the image to a digest, written as sha256: and
                       64 hexadecimal digits.'
@@ -2493,20 +2498,15 @@ spec:
                     type: string
                   replicas:
                     default: 3
-                    description: The number of masters. Three survive the loss of
-                      one, and five the loss of two. It cannot be changed.
+                    description: |-
+                      The number of masters. Three survive the loss of one, and five the loss of two. The operator adds and removes
+                      them one at a time; the chart alone refuses a change.
                     enum:
                     - 1
                     - 3
                     - 5
                     format: int32
                     type: integer
-                    x-kubernetes-validations:
-                    - message: master.replicas cannot be changed, because new masters
-                        could outvote those that hold the catalog. Keep the old count,
-                        or create a new cluster and copy the tables with 'kudu table
-                        copy'
-                      rule: self == oldSelf
                   resources:
                     description: |-
                       CPU and memory of Kudu's container. Left empty, a master gets 100m and 1Gi, and a tablet server 250m and 2Gi; the
@@ -3364,7 +3364,7 @@ spec:
                     type: array
                   storage:
                     default: {}
-                    description: Each master's disk. It cannot be changed.
+                    description: Each master's disk. Only its size can be changed.
                     properties:
                       accessModes:
                         default:
@@ -3389,18 +3389,14 @@ spec:
                         - type: integer
                         - type: string
                         default: 10Gi
-                        description: The size of the claim.
+                        description: The size of the claim. The operator expands the
+                          claims when it is raised, and refuses to shrink them.
                         pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                         x-kubernetes-int-or-string: true
                         x-kubernetes-validations:
                         - message: 'size is below 1Mi: give it a unit, as in 50Gi'
                           rule: quantity(string(self)).compareTo(quantity('1Mi'))
                             >= 0
-                        - message: size cannot be changed, because a StatefulSet's
-                            claim templates are fixed. Keep the old size; for more
-                            room, expand the PersistentVolumeClaims themselves
-                          rule: quantity(string(self)).compareTo(quantity(string(oldSelf)))
-                            == 0
                       storageClassName:
                         description: |-
                           The StorageClass. Without it Kubernetes uses its default class; an empty string binds to volumes that have none.
@@ -3626,6 +3622,15 @@ spec:
                       type: object
                     type: array
                 type: object
+              overrideRule:
+                description: |-
+                  One safety rule that no longer blocks restarts, at the price of an outage. Remove it afterwards. The chart alone
+                  ignores it.
+                enum:
+                - TabletsKeepMajority
+                - MastersKeepMajority
+                - ReplicasCaughtUp
+                type: string
               paused:
                 default: false
                 description: Makes the operator change nothing, while it keeps reporting.
@@ -3642,6 +3647,12 @@ spec:
                       servers. Servers that are scaled away are drained either way.
                     type: boolean
                 type: object
+              rebuildOnLostNode:
+                default: false
+                description: |-
+                  Rebuilds a server elsewhere, with empty disks, when its local volume is tied to a deleted or cordoned node. The
+                  chart alone ignores it.
+                type: boolean
               serviceAccount:
                 description: The identity of the pods. Its token is not mounted.
                 properties:
@@ -3658,6 +3669,13 @@ spec:
                     pattern: ^([a-z0-9]([-.a-z0-9]*[a-z0-9])?)?$
                     type: string
                 type: object
+              suspend:
+                description: |-
+                  The pod name of one server that runs with its disks but without Kudu, so that tools such as kudu fs check can be
+                  run in it. The pod's log says how. With the chart alone, it takes effect once that pod is deleted.
+                maxLength: 63
+                pattern: ^([a-z][-a-z0-9]*-(master|tserver)-(0|[1-9][0-9]*))?$
+                type: string
               tserver:
                 default: {}
                 description: The tablet servers, which keep the rows.
@@ -6822,7 +6840,8 @@ spec:
                     type: array
                   storage:
                     default: {}
-                    description: Each tablet server's disks. They cannot be changed.
+                    description: Each tablet server's disks. Only their sizes can
+                      be changed.
                     properties:
                       accessModes:
                         default:
@@ -6859,18 +6878,14 @@ spec:
                         - type: integer
                         - type: string
                         default: 50Gi
-                        description: The size of each data claim.
+                        description: The size of each data claim. The operator expands
+                          the claims when it is raised, and refuses to shrink them.
                         pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                         x-kubernetes-int-or-string: true
                         x-kubernetes-validations:
                         - message: 'size is below 1Mi: give it a unit, as in 50Gi'
                           rule: quantity(string(self)).compareTo(quantity('1Mi'))
                             >= 0
-                        - message: size cannot be changed, because a StatefulSet's
-                            claim templates are fixed. Keep the old size; for more
-                            room, expand the PersistentVolumeClaims themselves
-                          rule: quantity(string(self)).compareTo(quantity(string(oldSelf)))
-                            == 0
                       storageClassName:
                         description: |-
                           The StorageClass. Without it Kubernetes uses its default class; an empty string binds to volumes that have none.
@@ -6886,18 +6901,15 @@ spec:
                             anyOf:
                             - type: integer
                             - type: string
-                            description: The size of the claim.
+                            description: The size of the claim. The operator expands
+                              the claims when it is raised, and refuses to shrink
+                              them.
                             pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                             x-kubernetes-int-or-string: true
                             x-kubernetes-validations:
                             - message: 'size is below 1Mi: give it a unit, as in 50Gi'
                               rule: quantity(string(self)).compareTo(quantity('1Mi'))
                                 >= 0
-                            - message: size cannot be changed, because a StatefulSet's
-                                claim templates are fixed. Keep the old size; for
-                                more room, expand the PersistentVolumeClaims themselves
-                              rule: quantity(string(self)).compareTo(quantity(string(oldSelf)))
-                                == 0
                           storageClassName:
                             description: The StorageClass. Without it, that of the
                               data claims.
@@ -7272,6 +7284,12 @@ spec:
             31 lower-case letters, digits and hyphens, starting with a letter and
             not ending with a hyphen'
           rule: self.metadata.name.matches('^[a-z]([-a-z0-9]{0,29}[a-z0-9])?$')
+        - fieldPath: .spec.suspend
+          message: suspend must name a pod of this cluster, as <name>-master-0 or
+            <name>-tserver-0
+          rule: self.?spec.?suspend.orValue('') == '' || ['-master-', '-tserver-'].exists(role,
+            self.spec.suspend.startsWith(self.metadata.name + role)) && size(self.spec.suspend.split('-'))
+            == size(self.metadata.name.split('-')) + 2
     served: true
     storage: true
     subresources:

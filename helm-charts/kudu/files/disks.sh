@@ -1,8 +1,7 @@
 # shellcheck shell=bash
-# The checks of a server's disks. Sourced by start.sh, which defines flag and refuse.
+# The checks of any server's disks. Sourced by start.sh, which defines flag and refuse.
 
-# The ID of the tablet that holds the masters' catalog.
-catalog=00000000000000000000000000000000
+data_dirs() { flag fs_data_dirs | tr , ' '; }
 
 # Prints where data-0 is mounted.
 first_disk() {
@@ -11,12 +10,17 @@ first_disk() {
   dirname "${dirs%%,*}"
 }
 
+own_address() {
+  local bind
+  bind=$(flag rpc_bind_addresses)
+  echo "$KUDU_HOST:${bind##*:}"
+}
+
 # Other servers know this one by its address, and Kudu fails the replicas of a directory that has gone.
 check_stored_format() {
-  local file bind format
+  local file format
   file=$(first_disk)/stored-format
-  bind=$(flag rpc_bind_addresses)
-  format="address=$KUDU_HOST:${bind##*:} wal=$(flag fs_wal_dir) data=$(flag fs_data_dirs)"
+  format="address=$(own_address) wal=$(flag fs_wal_dir) data=$(flag fs_data_dirs)"
   if [[ ! -s $file ]]; then
     echo "$format" >"$file.new"
     mv "$file.new" "$file"
@@ -26,52 +30,40 @@ check_stored_format() {
   fi
 }
 
-# Without its log, a catalog that was never flushed would open as an empty one.
-has_catalog() {
-  local wal
-  wal=$(flag fs_wal_dir)
-  [[ -e $wal/consensus-meta/$catalog ]] && compgen -G "$wal/wals/$catalog*/wal-*" >/dev/null
+# A file that cannot be seen must not pass for one that is lost.
+require_readable() {
+  local dir errors
+  for dir in $(flag fs_wal_dir) $(data_dirs); do
+    errors=$({ ls "${dir%/*}" && if [[ -e $dir ]]; then ls -R "$dir"; fi; } 2>&1 >/dev/null) ||
+      refuse "UnreadableDisk: ${errors%%$'\n'*}. Nothing was changed. Check the volume, and that" \
+        "the pod runs as the user that wrote it."
+  done
 }
 
-# True if the disk holds only the first steps of a first start, or none of them. Any other
-# file, or a gap in the steps, means that there may have been a catalog.
-is_unfinished() (
-  wal=$(flag fs_wal_dir) data=$(flag fs_data_dirs)
-  # What Kudu creates before the catalog's Raft configuration, in its order.
-  steps=("$data/instance" "$wal/instance" "$wal/wals" "$wal/tablet-meta" "$wal/consensus-meta"
-    "$data/data" "$data/data/block_manager_instance" "$wal/tablet-meta/$catalog")
-  gap=false
-  for path in "${steps[@]}"; do
-    if [[ ! -e $path ]]; then gap=true; elif $gap; then return 1; fi
+# Kudu opens with one data directory left, and creates the others again.
+has_data_dir() {
+  local dir
+  for dir in $(data_dirs); do
+    if [[ -e $dir/data/block_manager_instance ]]; then return 0; fi
   done
-  shopt -s globstar nullglob dotglob
-  for path in "$wal"/**/* "$data"/**/*; do
-    [[ " ${steps[*]} " == *" $path "* || $path == *.kudutmp* || $path == */hole_punch_test_file ]] || return 1
-  done
-)
+  return 1
+}
 
-# Kudu creates the catalog only in the run that formats the disk, so an interrupted first start never recovers.
-prepare_to_found() {
-  local may_found=$1 moving dir
-  moving=$(first_disk)/half-formatted.moving
-  if [[ ! -d $moving ]] && ! is_unfinished; then
-    [[ $may_found == true ]] || refuse "DamagedCatalog: this master's disk has been used, but the catalog's" \
-      "log or Raft configuration is missing from $(flag fs_wal_dir). Nothing was changed. Restore this master's volume."
-    return
-  fi
-  [[ $may_found == true ]] || refuse "EmptyMaster: this master's disk holds no catalog, but the cluster has" \
-    "already been founded. Starting could serve an empty catalog over existing data. Restore this master's volume."
+tserver_can_open() {
+  local wal
+  wal=$(flag fs_wal_dir)
+  [[ -d $wal/wals && -d $wal/tablet-meta && -d $wal/consensus-meta ]] && has_data_dir
+}
 
-  # The folder keeps its interim name until both are in it, so an interrupted move is finished next time.
-  for dir in "$(flag fs_wal_dir)" "$(flag fs_data_dirs)"; do
+# Kudu formats only empty directories. Each is renamed on its own disk, and nothing is deleted.
+set_aside() {
+  local dir suffix
+  require_readable
+  suffix=set-aside-$(date -u +%Y%m%dT%H%M%S.%N)
+  for dir in $(flag fs_wal_dir) $(data_dirs); do
     if [[ -e $dir ]]; then
-      mkdir -p "$moving"
-      mv "$dir" "$moving/"
+      mv "$dir" "$dir.$suffix"
+      echo "Kudu cannot start from what is left on its disks. Moved $dir to $dir.$suffix."
     fi
   done
-  if [[ -d $moving ]]; then
-    dir=${moving%.moving}-$(date -u +%Y%m%dT%H%M%S.%N)
-    mv "$moving" "$dir"
-    echo "Moved the remains of an interrupted first start to $dir."
-  fi
 }

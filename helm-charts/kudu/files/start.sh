@@ -1,17 +1,21 @@
 #!/usr/bin/env bash
-# Usage: start.sh master|tserver TERMINATION_LOG
-# Checks the disks, then runs one Kudu server with the flags in this folder.
+# Usage: start.sh master|tserver TERMINATION_LOG SCRATCH
+# Checks the disks, then runs one Kudu server with the flags in this folder. Kubernetes
+# updates this folder while the pod runs. SCRATCH is a folder that lasts as long as the pod.
 set -euo pipefail
 
 role=$1
 termination_log=$2
+scratch=$3
 config=$(dirname "$0")
 
 # shellcheck source-path=SCRIPTDIR source=disks.sh
 source "$config/disks.sh"
+# shellcheck source-path=SCRIPTDIR source=catalog.sh
+source "$config/catalog.sh"
 
 # They are passed as arguments, because Kudu skips a flag file's bad lines in silence.
-mapfile -t flags <"$config/$role.flags"
+read_flags() { mapfile -t flags <"$config/$role.flags"; }
 
 # Prints the value of the named flag, or nothing.
 flag() {
@@ -71,19 +75,30 @@ run_kudu() {
   return "$status"
 }
 
+is_suspended() { [[ $(<"$config/suspend") == "$POD_NAME" ]]; }
+
+wait_while_suspended() {
+  is_suspended || return 0
+  printf '%s\n' "--fs_wal_dir=$(flag fs_wal_dir)" "--fs_data_dirs=$(flag fs_data_dirs)" >"$scratch/dirs.flags"
+  echo "Suspended: Kudu does not start while suspend names this pod. To check its disks, run:"
+  echo "  kubectl exec $POD_NAME -- kudu fs check --flagfile=$scratch/dirs.flags"
+  while is_suspended; do sleep 1; done
+  read_flags
+}
+
 main() {
-  local masters=$KUDU_MASTERS
+  local masters
+  read_flags
+  wait_while_suspended
   check_stored_format
   if [[ $role == master ]]; then
-    masters=$(<"$config/masters")
+    if has_catalog; then masters=$(<"$config/masters"); else prepare_empty_master; fi
     flags+=("--master_addresses=$masters")
-    if ! has_catalog; then
-      prepare_to_found "$(<"$config/mayFound")"
-      wait_for_names "$masters"
-    fi
   else
-    flags+=("--tserver_master_addrs=$masters")
+    tserver_can_open || set_aside
+    masters=$(<"$config/tserverMasters")
     wait_for_names "$masters"
+    flags+=("--tserver_master_addrs=$masters")
   fi
   add_memory_flags
   run_kudu

@@ -1,8 +1,9 @@
 {{/* What the chart's two containers share. Equal resources cost nothing more, and satisfy quotas. */}}
 {{- define "kudu.container" -}}
 {{- $image := .root.Values.image }}
+{{- $reference := print $image.repository ":" $image.tag (empty $image.digest | ternary "" (print "@" $image.digest)) }}
 {{- $confined := dict "allowPrivilegeEscalation" false "readOnlyRootFilesystem" true "capabilities" (dict "drop" (list "ALL")) -}}
-image: "{{ $image.repository }}:{{ $image.tag }}{{ with $image.digest }}@{{ . }}{{ end }}"
+image: {{ get (.root.Values.operator | default dict) (print .role "Image") | default $reference | toJson }}
 imagePullPolicy: {{ $image.pullPolicy }}
 terminationMessagePolicy: FallbackToLogsOnError
 resources: {{- include "kudu.resources" . | nindent 2 }}

@@ -17,11 +17,13 @@ Most helpers take a role: a dict with the chart's context as "root" and
 {{ .Release.Namespace }}.svc.{{ .Values.clusterDomain }}
 {{- end }}
 
+{{/* The masters' addresses. Takes "root" and "list", the operator's value that says how many. */}}
 {{- define "kudu.masterAddresses" -}}
+{{- $root := .root }}
 {{- $addresses := list }}
-{{- range until (int .Values.master.replicas) }}
-  {{- $host := printf "%s-master-%d.%s" $.Release.Name . (include "kudu.domain" $) }}
-  {{- $addresses = append $addresses (printf "%s:%d" $host (int $.Values.master.ports.rpc)) }}
+{{- range until (dig .list $root.Values.master.replicas ($root.Values.operator | default dict) | int) }}
+  {{- $host := printf "%s-master-%d.%s" $root.Release.Name . (include "kudu.domain" $root) }}
+  {{- $addresses = append $addresses (printf "%s:%d" $host (int $root.Values.master.ports.rpc)) }}
 {{- end }}
 {{- join "," $addresses }}
 {{- end }}
@@ -70,13 +72,11 @@ annotations: {{- include "kudu.layers" (list .root.Values.commonAnnotations .ann
 {{- toYaml $merged }}
 {{- end }}
 
-{{/* How many servers a role has. The operator holds the tservers' count while it moves data. */}}
+{{/* How many pods a role has. The operator holds the count while it moves data, and hibernates by it. */}}
 {{- define "kudu.servers" -}}
-{{- $count := (get .root.Values .role).replicas }}
-{{- if eq .role "tserver" }}
-  {{- $count = dig "tservers" $count (.root.Values.operator | default dict) }}
-{{- end }}
-{{- int $count }}
+{{- $values := .root.Values }}
+{{- $wanted := $values.hibernated | ternary 0 (get $values .role).replicas }}
+{{- dig (print .role "s") $wanted ($values.operator | default dict) | int }}
 {{- end }}
 
 {{- define "kudu.ports" -}}

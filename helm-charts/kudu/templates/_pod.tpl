@@ -1,6 +1,6 @@
 {{/*
 The pod template of both roles. A change here restarts servers, so it holds no count, address
-list or chart version, and nothing from the operator's values.
+list or chart version, and of the operator's values only the image.
 */}}
 {{- define "kudu.pod" -}}
 {{- $values := .root.Values }}
@@ -37,17 +37,22 @@ spec:
   containers:
     - name: kudu
       {{- include "kudu.container" . | nindent 6 }}
-      command: [bash, /etc/kudu/start.sh, {{ .role }}, /dev/termination-log]
+      command: [bash, /etc/kudu/start.sh, {{ .role }}, /dev/termination-log, /tmp]
+      {{- if eq .role "tserver" }}
+      lifecycle:
+        preStop:
+          exec: {command: [bash, /etc/kudu/hand-off.sh, "127.0.0.1:{{ int $server.ports.rpc }}"]}
+      {{- end }}
       env: {{- include "kudu.env" . | nindent 8 }}
       ports:
         - {name: rpc, containerPort: {{ int $server.ports.rpc }}}
         - {name: web, containerPort: {{ int $server.ports.web }}}
-      {{- /* Opening large disks can take hours, and a restart would only begin again. */}}
+      {{- /* It never gives up: opening large disks can take hours, and a suspended server stays in this phase. */}}
       startupProbe:
         httpGet: {path: /healthz, port: web}
         periodSeconds: 1
         timeoutSeconds: 5
-        failureThreshold: 86400
+        failureThreshold: 2147483647
       readinessProbe:
         httpGet: {path: /healthz, port: web}
         periodSeconds: 5

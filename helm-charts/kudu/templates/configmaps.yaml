@@ -1,9 +1,13 @@
+{{- $operator := .Values.operator | default dict -}}
 apiVersion: v1
 kind: ConfigMap
 metadata: {{- include "kudu.metadata" (dict "root" . "name" (print .Release.Name "-config")) | nindent 2 }}
 data:
-  masters: {{ include "kudu.masterAddresses" . | quote }}
-  mayFound: {{ dig "mayFound" true (.Values.operator | default dict) | quote }}
+  masters: {{ include "kudu.masterAddresses" (dict "root" . "list" "masterList") | quote }}
+  tserverMasters: {{ include "kudu.masterAddresses" (dict "root" . "list" "tserverMasterList") | quote }}
+  mayFound: {{ dig "mayFound" true $operator | quote }}
+  mayJoin: {{ dig "mayJoin" -1 $operator | int | quote }}
+  suspend: {{ .Values.suspend | default "" | quote }}
   {{- range list "master" "tserver" }}
   {{- dict (print . ".flags") (include "kudu.flagLines" (dict "root" $ "role" .)) | toYaml | nindent 2 }}
   {{- end }}
@@ -13,4 +17,4 @@ apiVersion: v1
 kind: ConfigMap
 metadata: {{- include "kudu.metadata" (dict "root" . "name" (print .Release.Name "-connection")) | nindent 2 }}
 data:
-  masterAddresses: {{ include "kudu.masterAddresses" . | quote }}
+  masterAddresses: {{ include "kudu.masterAddresses" (dict "root" . "list" "clientMasterList") | quote }}

@@ -32,10 +32,7 @@ spec:
 Kudu's C++ client looks a server up only once, and gives up on a master name that does not
 resolve. So each server has a Service, whose name and IP outlast its pod.
 */}}
-{{- $count := include "kudu.servers" $role }}
-{{- if eq . "tserver" }}
-  {{- $count = dig "tserverServices" $count ($.Values.operator | default dict) }}
-{{- end }}
+{{- $count := dig (print . "Services") $server.replicas ($.Values.operator | default dict) | max (include "kudu.servers" $role) }}
 {{- range until (int $count) }}
 {{- $pod := printf "%s-%d" $name . }}
 ---

@@ -6,7 +6,7 @@ apiVersion: apps/v1
 kind: StatefulSet
 metadata: {{- include "kudu.metadata" (dict "root" $ "role" . "name" $name) | nindent 2 }}
 spec:
-  replicas: {{ if $.Values.hibernated }}0{{ else }}{{ include "kudu.servers" $role }}{{ end }}
+  replicas: {{ include "kudu.servers" $role }}
   serviceName: {{ $name }}
   {{- /* New masters wait for each other, so they must start together. */}}
   podManagementPolicy: Parallel

@@ -5,6 +5,9 @@
 {{- if eq (eq .Values.clock.source "builtin") (empty .Values.clock.servers) }}
   {{- fail "clock.source builtin needs clock.servers, and no other source uses them" }}
 {{- end }}
+{{- if and .Values.suspend (not (regexMatch (printf "^%s-(master|tserver)-[0-9]+$" .Release.Name) .Values.suspend)) }}
+  {{- fail (printf "suspend must name a pod of this cluster, such as %s-tserver-0" .Release.Name) }}
+{{- end }}
 {{- range $role := list "master" "tserver" }}
   {{- $server := get $.Values $role }}
   {{- if eq (int $server.ports.rpc) (int $server.ports.web) }}

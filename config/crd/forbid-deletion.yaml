@@ -1,0 +1,28 @@
+# Enforces deletionPolicy: Forbid. A namespace that is being deleted takes its claims with
+# it anyway, and a refusal would only leave it stuck.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: forbid-deletion.kuduoperator.io
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [kuduoperator.io]
+        apiVersions: ["*"]
+        operations: [DELETE]
+        resources: [kuduclusters]
+  validations:
+    - expression: oldObject.spec.deletionPolicy != 'Forbid' || namespaceObject.status.phase == 'Terminating'
+      reason: Forbidden
+      message: >-
+        spec.deletionPolicy is Forbid. To delete this KuduCluster, first set it to Retain, which keeps
+        the data on its claims, or to Delete, which deletes the data.
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: forbid-deletion.kuduoperator.io
+spec:
+  policyName: forbid-deletion.kuduoperator.io
+  validationActions: [Deny]

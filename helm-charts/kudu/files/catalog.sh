@@ -1,0 +1,101 @@
+# shellcheck shell=bash
+# Decides whether a master may start. Left alone, Kudu would serve an empty catalog over
+# existing data. Sourced by start.sh after disks.sh.
+
+: "${config:?}" "${scratch:?}"
+
+# The ID of the tablet that holds the masters' catalog.
+catalog=00000000000000000000000000000000
+
+# A joining master first creates an empty catalog, whose Raft configuration has the index -1,
+# and then replaces it by a copy of the leader's. What cannot be read is left for Kudu to judge.
+join_was_interrupted() {
+  local wal state
+  [[ -e $(first_disk)/joining ]] || return 1
+  wal=$(flag fs_wal_dir)
+  state=$(
+    kudu pbc dump "$wal/tablet-meta/$catalog"
+    kudu pbc dump "$wal/consensus-meta/$catalog"
+  ) || return 1
+  grep -qE '^ *(tablet_data_state: TABLET_DATA_(COPYING|DELETED)|opid_index: -1)$' <<<"$state" && return 0
+  rm "$(first_disk)/joining"
+  return 1
+}
+
+# Without its log, a catalog that was never flushed would open as an empty one.
+has_catalog() {
+  local wal
+  wal=$(flag fs_wal_dir)
+  [[ -e $wal/consensus-meta/$catalog && -e $wal/tablet-meta/$catalog ]] &&
+    compgen -G "$wal/wals/$catalog*/wal-*" >/dev/null && has_data_dir && ! join_was_interrupted
+}
+
+# True if the disk holds only the first steps of a first start, or none of them. Any other
+# file, or a gap in the steps, means that there may have been a catalog.
+is_half_formatted() (
+  wal=$(flag fs_wal_dir) data=$(flag fs_data_dirs)
+  # What Kudu creates before the catalog's Raft configuration, in its order.
+  steps=("$data/instance" "$wal/instance" "$wal/wals" "$wal/tablet-meta" "$wal/consensus-meta"
+    "$data/data" "$data/data/block_manager_instance" "$wal/tablet-meta/$catalog")
+  gap=false
+  for path in "${steps[@]}"; do
+    if [[ ! -e $path ]]; then gap=true; elif $gap; then return 1; fi
+  done
+  shopt -s globstar nullglob dotglob
+  for path in "$wal"/**/* "$data"/**/*; do
+    [[ " ${steps[*]} " == *" $path "* || $path == *.kudutmp* || $path == */hole_punch_test_file ]] || return 1
+  done
+)
+
+# Sets permission to join, found or nothing, and masters to the list that goes with it.
+read_permission() {
+  local may_join may_found
+  may_join=$(<"$config/mayJoin") may_found=$(<"$config/mayFound")
+  # Read last, so that it is never older than the permission.
+  masters=$(<"$config/masters")
+  permission=
+  [[ ,$masters, == *",$(own_address),"* ]] || return 0
+  # With nobody else in its list, a master that is meant to join would found a cluster.
+  if [[ $may_join == "${POD_NAME##*-}" && $masters == *,* ]]; then
+    permission="join"
+  elif [[ $may_found == true ]]; then
+    permission="found"
+  fi
+}
+
+# A pod's first refusal comes at once, which puts the reason into its status. Later starts
+# wait, so that a permission is not held up by Kubernetes' back-off.
+wait_for_permission() {
+  local tries=0 reason="EmptyMaster: this master's disk holds no complete catalog, and it may neither found a cluster"
+  reason+=" nor join one, since it could serve an empty catalog over existing data. The operator lets it join once"
+  reason+=" the other masters have a leader. If they cannot have one, restore this master's volume."
+  if [[ -e $scratch/refused-empty ]]; then tries=120; fi
+  read_permission
+  if [[ -z $permission ]] && ((tries)); then echo "Waiting for permission to start. $reason"; fi
+  while [[ -z $permission ]] && ((tries--)); do
+    sleep 1
+    read_permission
+  done
+  if [[ -z $permission ]]; then
+    touch "$scratch/refused-empty"
+    refuse "$reason"
+  fi
+}
+
+# Kudu creates the catalog only in the run that formats the disk, so an interrupted first
+# start never recovers by itself. Sets masters.
+prepare_empty_master() {
+  local permission disk
+  disk=$(first_disk)
+  require_readable
+  wait_for_permission
+  read_flags
+  # A founder has no other copy to fall back on, so it keeps whatever may have been a catalog.
+  if [[ $permission == join || -e $disk/starting-over ]] || is_half_formatted; then
+    touch "$disk/starting-over"
+    set_aside
+    rm -f "$disk/joining" "$disk/starting-over"
+  fi
+  if [[ $permission == join ]]; then touch "$disk/joining"; fi
+  wait_for_names "$masters"
+}
