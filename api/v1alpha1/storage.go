@@ -39,7 +39,7 @@ type TServerStorage struct {
 }
 
 // Claim holds the settings that the data claims of both roles have in common.
-// +kubebuilder:validation:XValidation:rule="self.?storageClassName == oldSelf.?storageClassName",message="storageClassName cannot be set, changed or removed later, because existing claims keep their class. Keep it as it was, or create a new cluster and copy the tables with 'kudu table copy'"
+// +kubebuilder:validation:XValidation:rule="has(self.storageClassName) == has(oldSelf.storageClassName) && (!has(self.storageClassName) || self.storageClassName == oldSelf.storageClassName)",message="storageClassName cannot be set, changed or removed later, because existing claims keep their class. Keep it as it was, or create a new cluster and copy the tables with 'kudu table copy'"
 type Claim struct {
 	// The StorageClass. Without it Kubernetes uses its default class; an empty string binds to volumes that have none.
 	// The file system must support hole punching, as ext4 and XFS do.
@@ -56,7 +56,7 @@ type Claim struct {
 }
 
 // WALStorage describes the claim of a tablet server's write-ahead log.
-// +kubebuilder:validation:XValidation:rule="self.?storageClassName == oldSelf.?storageClassName",message="storageClassName cannot be set, changed or removed later, because existing claims keep their class. Keep it as it was, or create a new cluster and copy the tables with 'kudu table copy'"
+// +kubebuilder:validation:XValidation:rule="has(self.storageClassName) == has(oldSelf.storageClassName) && (!has(self.storageClassName) || self.storageClassName == oldSelf.storageClassName)",message="storageClassName cannot be set, changed or removed later, because existing claims keep their class. Keep it as it was, or create a new cluster and copy the tables with 'kudu table copy'"
 type WALStorage struct {
 	// The size of the claim. The operator expands the claims when it is raised, and refuses to shrink them.
 	// +kubebuilder:validation:XValidation:rule="quantity(string(self)).compareTo(quantity('1Mi')) >= 0",message="size is below 1Mi: give it a unit, as in 50Gi"

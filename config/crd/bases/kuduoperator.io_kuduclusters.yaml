@@ -3409,7 +3409,9 @@ spec:
                         later, because existing claims keep their class. Keep it as
                         it was, or create a new cluster and copy the tables with 'kudu
                         table copy'
-                      rule: self.?storageClassName == oldSelf.?storageClassName
+                      rule: has(self.storageClassName) == has(oldSelf.storageClassName)
+                        && (!has(self.storageClassName) || self.storageClassName ==
+                        oldSelf.storageClassName)
                   tolerations:
                     description: Taints that these pods tolerate.
                     items:
@@ -6923,7 +6925,9 @@ spec:
                             later, because existing claims keep their class. Keep
                             it as it was, or create a new cluster and copy the tables
                             with 'kudu table copy'
-                          rule: self.?storageClassName == oldSelf.?storageClassName
+                          rule: has(self.storageClassName) == has(oldSelf.storageClassName)
+                            && (!has(self.storageClassName) || self.storageClassName
+                            == oldSelf.storageClassName)
                     type: object
                     x-kubernetes-validations:
                     - fieldPath: .wal
@@ -6935,7 +6939,9 @@ spec:
                         later, because existing claims keep their class. Keep it as
                         it was, or create a new cluster and copy the tables with 'kudu
                         table copy'
-                      rule: self.?storageClassName == oldSelf.?storageClassName
+                      rule: has(self.storageClassName) == has(oldSelf.storageClassName)
+                        && (!has(self.storageClassName) || self.storageClassName ==
+                        oldSelf.storageClassName)
                   tolerations:
                     description: Taints that these pods tolerate.
                     items:
@@ -7117,8 +7123,8 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               evenOutPending:
-                description: True from a change of the tserver count until replicas
-                  and leaders have been evened out.
+                description: True from a change of the tservers until replicas and
+                  leaders have been evened out.
                 type: boolean
               masterAddresses:
                 description: The master addresses for clients, separated by commas.
@@ -7218,6 +7224,10 @@ spec:
                       description: The number of tablets that a tserver leads.
                       format: int32
                       type: integer
+                    message:
+                      description: What is wrong with the server, or a change that
+                        waits for its next restart.
+                      type: string
                     name:
                       description: The name of the server's pod.
                       type: string
@@ -7229,7 +7239,8 @@ spec:
                       description: A master's Raft role, such as LEADER or FOLLOWER.
                       type: string
                     state:
-                      description: Running, Draining, Retired, Suspended or Down.
+                      description: Running, CatchingUp, Draining, Retired, Suspended
+                        or Down.
                       type: string
                     uuid:
                       description: Kudu's identity of the server.

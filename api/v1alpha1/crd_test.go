@@ -1,0 +1,159 @@
+package v1alpha1_test
+
+import (
+	"encoding/json"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	crdvalidation "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
+	apivalidation "k8s.io/apimachinery/pkg/api/validation"
+	"k8s.io/apimachinery/pkg/util/yaml"
+	celconfig "k8s.io/apiserver/pkg/apis/cel"
+)
+
+func readYAML[T any](t *testing.T, path string) (value T) {
+	t.Helper()
+	text, err := os.ReadFile(path) //nolint:gosec // A file of this repository.
+	require.NoError(t, err)
+	require.NoError(t, yaml.Unmarshal(text, &value))
+	return value
+}
+
+const crdPath = "../../config/crd/bases/kuduoperator.io_kuduclusters.yaml"
+
+// admission defaults and validates objects with the API server's own code.
+type admission struct {
+	t          *testing.T
+	crd        apiextensions.CustomResourceDefinition
+	structural *schema.Structural
+	openAPI    validation.SchemaValidator
+	rules      *cel.Validator
+}
+
+func newAdmission(t *testing.T) *admission {
+	t.Helper()
+	a := &admission{t: t}
+	crd := readYAML[apiextensionsv1.CustomResourceDefinition](t, crdPath)
+	apiextensionsv1.SetObjectDefaults_CustomResourceDefinition(&crd)
+	err := apiextensionsv1.Convert_v1_CustomResourceDefinition_To_apiextensions_CustomResourceDefinition(&crd, &a.crd, nil)
+	require.NoError(t, err)
+	a.structural, err = schema.NewStructural(a.crd.Spec.Validation.OpenAPIV3Schema)
+	require.NoError(t, err)
+	a.openAPI, _, err = validation.NewSchemaValidator(a.crd.Spec.Validation.OpenAPIV3Schema)
+	require.NoError(t, err)
+	a.rules = cel.NewValidator(a.structural, true, celconfig.PerCallLimit)
+	return a
+}
+
+func (a *admission) object(name, spec string) (object map[string]any) {
+	a.t.Helper()
+	text := "{apiVersion: kuduoperator.io/v1alpha1, kind: KuduCluster, metadata: {name: " + name + "}, spec: {" + spec + "}}"
+	require.NoError(a.t, yaml.Unmarshal([]byte(text), &object))
+	defaulting.Default(object, a.structural)
+	return object
+}
+
+// admit checks an update, or a creation if old is nil.
+func (a *admission) admit(object, old any) error {
+	errs := validation.ValidateCustomResource(nil, object, a.openAPI)
+	broken, _ := a.rules.Validate(a.t.Context(), nil, a.structural, object, old, celconfig.RuntimeCELCostBudget)
+	return append(errs, broken...).ToAggregate()
+}
+
+func TestTheAPIServerAcceptsTheCRD(t *testing.T) {
+	assert.Empty(t, crdvalidation.ValidateCustomResourceDefinition(t.Context(), &newAdmission(t).crd))
+}
+
+func TestTheCRDFitsIntoTheAnnotationOfAClientSideApply(t *testing.T) {
+	text, err := json.Marshal(readYAML[any](t, crdPath))
+	require.NoError(t, err)
+	assert.NoError(t, apivalidation.ValidateAnnotationsSize(map[string]string{"kubectl.kubernetes.io/last-applied-configuration": string(text)}))
+}
+
+func withoutEmpty(values map[string]any) map[string]any {
+	for key, value := range values {
+		child, isMap := value.(map[string]any)
+		list, isList := value.([]any)
+		if value == "" || isList && len(list) == 0 || isMap && len(withoutEmpty(child)) == 0 {
+			delete(values, key)
+		}
+	}
+	return values
+}
+
+func TestTheCRDAndTheChartHaveTheSameDefaults(t *testing.T) {
+	object := map[string]any{}
+	defaulting.Default(object, newAdmission(t).structural)
+	assert.Equal(t, withoutEmpty(readYAML[map[string]any](t, "../../helm-charts/kudu/values.yaml")), object["spec"])
+}
+
+func TestBadSpecsAreRefusedWithTheCause(t *testing.T) {
+	a := newAdmission(t)
+	for spec, want := range map[string]string{
+		"master: {replicas: 2}":                   "spec.master.replicas",
+		"tserver: {replicas: 0}":                  "spec.tserver.replicas",
+		"tserver: {storage: {size: 50}}":          "give it a unit",
+		"master: {storage: {size: 100m}}":         "give it a unit",
+		"master: {ports: {web: 7051}}":            "must differ",
+		"tserver: {ui: {nodePort: 30000}}":        "needs ui.type",
+		"clock: {source: builtin}":                "needs clock.servers",
+		"clock: {servers: [ntp.example.com]}":     "needs clock.servers",
+		"clock: {source: auto}":                   "spec.clock.source",
+		"image: {repository: 'apache/kudu:1.18'}": "spec.image.repository",
+		"overrideRule: Everything":                "TabletsKeepMajority",
+		"suspend: other-tserver-0":                "a pod of this cluster",
+		"suspend: demo-master-tserver-0":          "a pod of this cluster",
+		"suspend: demo-tserver":                   "spec.suspend",
+	} {
+		assert.ErrorContains(t, a.admit(a.object("demo", spec), nil), want, spec)
+	}
+	for _, name := range []string{"a.b", "1st", strings.Repeat("a", 32)} {
+		assert.ErrorContains(t, a.admit(a.object(name, ""), nil), "host name", name)
+	}
+}
+
+func TestStoredFormatCannotBeEdited(t *testing.T) {
+	a := newAdmission(t)
+	const wal = "tserver: {storage: {wal: {size: 1Gi}}}"
+	for _, c := range []struct{ from, to, want string }{
+		{"", "clusterDomain: example.com", "stores each server's address"},
+		{"", "master: {ports: {rpc: 7000}}", "stores each server's address"},
+		{"", "tserver: {ports: {rpc: 7000}}", "stores each server's address"},
+		{"", "tserver: {storage: {dataDisks: 2}}", "disk layout"},
+		{"", wal, "cannot move its log"},
+		{"", "master: {storage: {storageClassName: fast}}", "keep their class"},
+		{"tserver: {storage: {storageClassName: a}}", "tserver: {storage: {storageClassName: b}}", "keep their class"},
+		{wal, "tserver: {storage: {wal: {size: 1Gi, storageClassName: fast}}}", "keep their class"},
+		{"", "master: {storage: {accessModes: [ReadWriteOncePod]}}", "accessModes cannot be changed"},
+	} {
+		from, to := a.object("demo", c.from), a.object("demo", c.to)
+		assert.NoError(t, a.admit(to, nil))
+		assert.ErrorContains(t, a.admit(to, from), c.want)
+		assert.ErrorContains(t, a.admit(from, to), c.want)
+	}
+}
+
+func TestWhatTheOperatorCanCarryOutMayBeEditedAndReverted(t *testing.T) {
+	a := newAdmission(t)
+	plain := a.object("my-db", "")
+	for _, spec := range []string{
+		"master: {replicas: 5, storage: {size: 20Gi}, ports: {web: 8000}}",
+		"tserver: {replicas: 1, storage: {size: 1099511627776}}",
+		"suspend: my-db-tserver-12, overrideRule: ReplicasCaughtUp, rebuildOnLostNode: true",
+		"suspend: '', paused: true, hibernated: true, deletionPolicy: Forbid",
+		"image: {tag: 1.17.1, allowUnsupportedVersionChange: true}, flags: {a: 1, b: true, c: text}",
+	} {
+		edited := a.object("my-db", spec)
+		assert.NoError(t, a.admit(edited, plain), spec)
+		assert.NoError(t, a.admit(plain, edited), spec)
+	}
+}
