@@ -1,0 +1,106 @@
+# The operator's image, for docker-build, docker-push and deploy.
+IMG ?= localhost/kudu-operator:dev
+# The processor of the cluster's nodes, as GOARCH names it.
+ARCH ?= amd64
+# docker, podman or buildah.
+CONTAINER_TOOL ?= $(firstword $(foreach tool,docker podman buildah,$(shell command -v $(tool))) docker)
+# What deploy installs: config/default, config/namespaced or an overlay of your own, and the namespace that it names.
+OVERLAY ?= config/default
+NAMESPACE ?= kudu-operator-system
+# A regular expression that selects end-to-end tests, and how many of them run at once.
+RUN ?= .
+PARALLEL ?= 3
+
+SHELL := bash
+.SHELLFLAGS := -euo pipefail -c
+.NOTPARALLEL:
+# One setting for builds, linters and end-to-end tests, so that the dependencies are compiled once for all of them.
+export CGO_ENABLED := 0
+
+e2e = hack/sandbox exec go test ./test/e2e -count=1 -v -run '$(value RUN)' -parallel $(PARALLEL)
+scripts = $(shell grep -rlE '^\#(!.*sh$$| shellcheck shell=)' .ci hack) $(wildcard helm-charts/*/files/*.sh)
+
+.PHONY: $(shell sed -n 's/^\([a-z0-9-]*\):.*/\1/p' Makefile)
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^##@/ {print "\n" substr($$0, 5)} /^[a-z0-9-]+:.*## / {printf "  %-14s %s\n", $$1, $$2}' Makefile
+
+##@ Try it (Linux on x86-64, as root)
+
+demo: ## Start the sandbox, create a cluster, and scale it from 3 to 5 to 4 under writes
+	@hack/demo
+
+##@ Your own cluster (kubectl's current context)
+
+install: ## Install the CRD and its admission policy
+	kubectl apply --kustomize config/crd
+	kubectl wait --for condition=Established crd/kuduclusters.kuduoperator.io
+
+uninstall: ## Remove the CRD; refused while a KuduCluster exists
+	@clusters=$$(kubectl get kuduclusters.kuduoperator.io --all-namespaces --output name); \
+	[[ -z $$clusters ]] || { echo "error: removing the CRD would delete these. Delete them first:" $$clusters >&2; exit 1; }
+	kubectl delete --kustomize config/crd --ignore-not-found
+
+run: build ## Run the operator on this machine, with flags from ARGS
+	bin/kudu-operator $(ARGS)
+
+docker-build: image-binary ## Build the operator's image as IMG
+	$(CONTAINER_TOOL) build --platform linux/$(ARCH) --tag $(IMG) .
+
+docker-push: ## Push IMG
+	$(CONTAINER_TOOL) push $(IMG)
+
+deploy: ## Install the CRD, and the operator from IMG
+	hack/manifests $(OVERLAY) $(IMG) | kubectl apply --filename -
+	kubectl rollout status --namespace $(NAMESPACE) --timeout 5m deployment/kudu-operator
+
+undeploy: ## Remove the operator; keep its namespace, the CRD and every cluster
+	kubectl delete --kustomize $(OVERLAY) --selector app.kubernetes.io/name=kudu-operator --ignore-not-found
+
+##@ Build
+
+build: ## Build bin/kudu-operator
+	go build -o bin/kudu-operator .
+
+image-binary: ## Build the binary that the Dockerfile copies
+	GOOS=linux GOARCH=$(ARCH) go build -buildvcs=false -ldflags '-s -w' -o bin/linux/kudu-operator .
+
+generate: ## Write the CRD, RBAC, values schema, reference, deepcopy and protobuf code
+	hack/with-tools go generate ./...
+	hack/with-tools controller-gen rbac:roleName=kudu-operator paths=./internal/controller/... output:rbac:dir=config/rbac
+
+##@ Check (no root)
+
+check: ## Fail if a generated file is out of date
+	hack/check-generated
+
+lint: ## Run go vet, golangci-lint, shellcheck and helm lint
+	go vet -tags e2e,full ./...
+	hack/with-tools golangci-lint run ./...
+	hack/with-tools shellcheck --external-sources $(scripts)
+	hack/with-tools helm lint --strict $(dir $(wildcard helm-charts/*/Chart.yaml))
+
+test-unit: ## Run the unit tests with the race detector
+	CGO_ENABLED=1 go test -race $$(go list ./... | grep -v /test/)
+
+##@ Test on real Kudu (Linux on x86-64, as root)
+
+test: lint check test-unit test-kudu test-e2e ## Run every check, and the core end-to-end tests
+
+test-full: lint check test-unit test-kudu test-e2e-full ## Run every check, and all end-to-end tests
+
+test-kudu: ## Test the admin client against Kudu without Kubernetes
+	hack/with-kudu go test -count=1 ./test/kudu/...
+
+test-e2e: sandbox ## Run the core end-to-end tests that match RUN
+	$(e2e) -tags e2e -timeout 30m
+
+test-e2e-full: sandbox ## Run all end-to-end tests that match RUN
+	$(e2e) -tags e2e,full -timeout 3h
+
+bench: ## Time scaling beside `kudu cluster rebalance`, with flags from ARGS
+	hack/with-kudu go run ./test/bench $(ARGS)
+
+sandbox: ## Start the sandbox, with the operator built from this checkout
+	hack/sandbox up
+	hack/sandbox exec make deploy IMG=localhost/kudu-operator:dev OVERLAY=config/default NAMESPACE=kudu-operator-system
