@@ -41,11 +41,11 @@ func (n *network) linkCost(link int, direction int32) int64 {
 	default:
 		return 0
 	}
-	weight := int64(zoneRank)
-	if link < n.firstSlot {
-		weight = n.groups[link/len(n.open)].weight
+	if link >= n.firstSlot {
+		return zoneRank * int64(direction*(1+past))
 	}
-	return weight * int64(direction) * int64(1+past&^(n.grain-1))
+	g := link / len(n.open)
+	return n.groups[g].weight * int64(direction*(1+past&^(n.grains[g]-1)))
 }
 
 func (m mark) cost() int64 { return int64(^m & home) }
@@ -75,7 +75,7 @@ func (n *network) arcs(node int, arcs []arc) []arc {
 				arcs = append(arcs, arc{cells + server, m.cost()})
 			}
 		}
-		if n.links[node].flow > 0 {
+		if len(n.members) > 1 && n.links[node].flow > 0 {
 			arcs = append(arcs, arc{n.firstItem + item, n.linkCost(node, -1)})
 		}
 	case node < n.sink:

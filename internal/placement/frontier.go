@@ -20,17 +20,17 @@ func (f *frontier) add(node int, distance int64) {
 }
 
 // nearest removes a node with the least distance.
-func (f *frontier) nearest() (node int, distance int64, ok bool) {
+func (f *frontier) nearest() (node int, ok bool) {
 	for len(f.distances) > 0 {
-		distance = f.distances[0]
+		distance := f.distances[0]
 		if list := f.nodes[distance]; len(*list) > 0 {
 			node, *list = int((*list)[0]), (*list)[1:]
-			return node, distance, true
+			return node, true
 		}
 		delete(f.nodes, distance)
 		heap.Pop(&f.distances)
 	}
-	return 0, 0, false
+	return 0, false
 }
 
 type distanceHeap []int64

@@ -1,5 +1,7 @@
 package placement
 
+import "slices"
+
 // item is the part of a tablet that a plan places: its replicas, or its
 // leadership. Servers are indexes into layout.open.
 type item struct {
@@ -13,8 +15,9 @@ type item struct {
 	group   int       // the smallest group that it belongs to
 }
 
-// group is a set of items to be spread evenly: the cluster, a table or a range.
-// The cluster comes first, and every group comes after its parent.
+// group is a set of items to be spread evenly: the cluster, its tables that are
+// not hidden, a table or a range. The cluster comes first, and every group
+// comes after its parent.
 type group struct {
 	parent   int
 	children []int
@@ -24,7 +27,7 @@ type group struct {
 // weights are the costs of unevenness in each kind of group. A move costs 1,
 // and each rank is far enough above the last that no saving there outweighs it.
 type weights struct {
-	cluster, table, tableRange int64
+	cluster, visible, table, tableRange int64
 }
 
 const (
@@ -35,7 +38,7 @@ const (
 )
 
 var (
-	replicaWeights = weights{tableRange: firstRank, table: secondRank, cluster: thirdRank}
+	replicaWeights = weights{tableRange: firstRank, table: secondRank, visible: thirdRank, cluster: thirdRank}
 	leaderWeights  = weights{cluster: firstRank, table: thirdRank}
 )
 
@@ -57,19 +60,26 @@ func groupItems(items []item, w weights) []group {
 		groups = append(groups, group{parent: parent, weight: weight})
 		return len(groups) - 1
 	}
+	visible := 0
+	if w.visible > 0 && slices.ContainsFunc(items, func(it item) bool { return it.Hidden }) {
+		visible = add(0, w.visible)
+	}
 	for i := range items {
 		it := &items[i]
+		if !it.Hidden {
+			it.group = visible
+		}
 		key := rangeKey{it.Table, it.Range}
 		table, tableRange := tables[it.Table], ranges[key]
 		if table.group == 0 && table.tablets > 1 {
-			table.group = add(0, w.table)
+			table.group = add(it.group, w.table)
 			tables[it.Table] = table
 		}
 		if tableRange.group == 0 && w.tableRange > 0 && tableRange.tablets > 1 && tableRange.tablets < table.tablets {
 			tableRange.group = add(table.group, w.tableRange)
 			ranges[key] = tableRange
 		}
-		it.group = max(table.group, tableRange.group)
+		it.group = max(it.group, table.group, tableRange.group)
 	}
 	return groups
 }

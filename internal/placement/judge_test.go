@@ -183,3 +183,28 @@ func leastScore(tablets []Tablet, sets func(Tablet) [][]string, score func([]Tab
 	try(0)
 	return least
 }
+
+// leadersOnly keeps only each tablet's leader, so that leaders can be judged as replicas are.
+func leadersOnly(tablets []Tablet) []Tablet {
+	led := slices.Clone(tablets)
+	for i := range led {
+		led[i].Replicas = []string{led[i].Leader}
+	}
+	return led
+}
+
+// leaderChoices lists the servers that may end up leading a tablet, each as a set of one.
+func leaderChoices(servers []Server) func(Tablet) [][]string {
+	return func(tablet Tablet) [][]string {
+		var sets [][]string
+		for _, id := range tablet.Replicas {
+			if isOpen(serverByID(servers, id)) && !serverByID(servers, tablet.Leader).Fixed {
+				sets = append(sets, []string{id})
+			}
+		}
+		if sets == nil {
+			return [][]string{{tablet.Leader}}
+		}
+		return sets
+	}
+}

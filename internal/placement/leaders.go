@@ -16,7 +16,7 @@ func Leaders(servers []Server, tablets []Tablet) []Handoff {
 	quotas := []int{1}
 	shares := []float64{1 / float64(max(1, len(l.open)))}
 
-	var items []item
+	items := make([]item, 0, len(tablets))
 	for i := range tablets {
 		tablet := &tablets[i]
 		var candidates []int

@@ -29,11 +29,13 @@ type network struct {
 	excess  []int32   // by node
 	marks   []mark    // by item, then server
 	tenants [][]int32 // by cell: the items that have ever been held there
-	// grain is how many units past a band cost the same. It is a power of two.
-	grain int32
+	grains  []int32   // by group: how many units past a band cost the same; a power of two
 }
 
 type link struct{ flow, low, high int32 }
+
+// spot is an item on a server.
+type spot struct{ item, server int }
 
 // mark is what is known of one item on one server.
 type mark uint8
@@ -46,7 +48,7 @@ const (
 )
 
 func newNetwork(l *layout, items []item, groups []group) *network {
-	n := &network{layout: l, items: items, groups: groups, grain: 1 << 30}
+	n := &network{layout: l, items: items, groups: groups, grains: slices.Repeat([]int32{1 << 30}, len(groups))}
 	n.firstSlot = len(groups) * len(l.open)
 	n.firstItem = n.firstSlot + len(items)*len(l.members)
 	n.sink = n.firstItem + len(items)
@@ -55,6 +57,7 @@ func newNetwork(l *layout, items []item, groups []group) *network {
 	n.marks = make([]mark, len(items)*len(l.open))
 	n.tenants = make([][]int32, n.firstSlot)
 
+	var leaders []spot
 	for i, it := range items {
 		n.excess[n.firstItem+i] = int32(len(it.evicted))
 		n.excess[n.sink] -= int32(len(it.evicted) + len(it.homes) + len(it.pinned))
@@ -64,7 +67,11 @@ func newNetwork(l *layout, items []item, groups []group) *network {
 		}
 		for _, server := range it.homes {
 			*n.mark(i, server) = home
-			n.hold(i, server)
+			if l.open[server].ID == it.Leader {
+				leaders = append(leaders, spot{i, server})
+			} else {
+				n.hold(i, server)
+			}
 			n.excess[n.cell(it.group, server)]++
 			n.links[n.slot(i, l.zoneOf[server])].flow++
 		}
@@ -73,6 +80,10 @@ func newNetwork(l *layout, items []item, groups []group) *network {
 			n.links[slot].high = int32(quota)
 			n.shift(slot, min(0, int32(quota)-n.links[slot].flow))
 		}
+	}
+	// Tenants are asked to leave in the order in which they came.
+	for _, leader := range leaders {
+		n.hold(leader.item, leader.server)
 	}
 	n.setBands()
 	return n
@@ -121,46 +132,3 @@ func (n *network) hold(item, server int) {
 }
 
 func (n *network) release(item, server int) { *n.mark(item, server) &^= held }
-
-// arrivals lists the servers that the plan brings an item to.
-func (n *network) arrivals(item int) []int {
-	var servers []int
-	for _, choices := range n.items[item].choices {
-		for _, server := range choices {
-			if *n.mark(item, server)&(held|home) == held {
-				servers = append(servers, server)
-			}
-		}
-	}
-	return servers
-}
-
-// moves pairs the servers that each item leaves with those that it comes to.
-// Pairs within a zone come first, so that no order of moves crowds a zone
-// needlessly.
-func (n *network) moves() []Move {
-	var moves []Move
-	for i, it := range n.items {
-		sources := slices.Clone(it.evicted)
-		for _, server := range it.homes {
-			if *n.mark(i, server)&held == 0 {
-				sources = append(sources, n.open[server].ID)
-			}
-		}
-		if len(sources) == 0 {
-			continue
-		}
-		targets := n.arrivals(i)
-		for _, anyZone := range []bool{false, true} {
-			sources = slices.DeleteFunc(sources, func(from string) bool {
-				at := slices.IndexFunc(targets, func(to int) bool { return anyZone || n.zoneOf[to] == n.find(from).zone })
-				if at >= 0 {
-					moves = append(moves, Move{Tablet: it.ID, From: from, To: n.open[targets[at]].ID, Bytes: it.Bytes})
-					targets = slices.Delete(targets, at, at+1)
-				}
-				return at >= 0
-			})
-		}
-	}
-	return moves
-}

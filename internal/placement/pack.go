@@ -2,6 +2,7 @@ package placement
 
 import (
 	"cmp"
+	"math"
 	"slices"
 )
 
@@ -18,32 +19,34 @@ type packer struct {
 	retries int
 }
 
-// pack finds a server with room for each drained replica, or returns a *NoRoomError.
-func pack(l *layout, items []item) ([]spot, error) {
-	p := &packer{layout: l, items: items}
+// drainFigures sums the drained bytes, and the room of the servers that may take any of them.
+func drainFigures(l *layout, items []item) *NoRoomError {
 	figures := &NoRoomError{}
-	usable := make([]bool, len(l.open))
+	for _, it := range items {
+		figures.Needed += it.Bytes * int64(len(it.evicted))
+	}
+	for i, server := range l.open {
+		if server.Room > 0 && slices.ContainsFunc(items, func(it item) bool { return len(it.evicted) > 0 && !it.isOn(i) }) {
+			figures.Room += min(server.Room, math.MaxInt64-figures.Room)
+		}
+	}
+	return figures
+}
+
+// pack finds a server with room for each drained replica, and reports whether it could.
+func pack(l *layout, items []item) ([]spot, bool) {
+	p := &packer{layout: l, items: items}
 	for i, it := range items {
 		for range it.evicted {
 			p.pending = append(p.pending, i)
-			figures.Needed += it.Bytes
-			for server := range usable {
-				usable[server] = usable[server] || !it.isOn(server)
-			}
 		}
 	}
-	for i, server := range l.open {
+	for _, server := range l.open {
 		p.free = append(p.free, server.Room)
-		if usable[i] && server.Room > 0 {
-			// Room past what is needed is of no use, and could overflow the sum.
-			figures.Room += min(server.Room, figures.Needed)
-		}
 	}
 	slices.SortStableFunc(p.pending, func(a, b int) int { return cmp.Compare(items[b].Bytes, items[a].Bytes) })
-	if figures.Needed > figures.Room || !p.placeRest() {
-		return nil, figures
-	}
-	return p.spots, nil
+	ok := p.placeRest()
+	return p.spots, ok
 }
 
 func (it *item) isOn(server int) bool {

@@ -91,8 +91,13 @@ func TestNoZoneIsMoreCrowdedThanItMustBe(t *testing.T) {
 func TestRebalanceLeavesKuduNothingToMove(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		servers, tablets := limits{servers: 12, tablets: 80, zones: rapid.IntRange(0, 5).Draw(t, "zones")}.draw(t)
+		hidden := rapid.SampledFrom([]string{"table0", "table1", "none"}).Draw(t, "hidden")
+		for i := range tablets {
+			tablets[i].Hidden = tablets[i].Table == hidden
+		}
 		if _, after, ok := planners[0].run(t, servers, tablets); ok {
 			requireEven(t, servers, after)
+			requireEven(t, servers, slices.DeleteFunc(after, func(tablet Tablet) bool { return tablet.Hidden }))
 		}
 	})
 }
@@ -116,6 +121,26 @@ func TestPlanningAgainNeedsOnlyTheRemainingMoves(t *testing.T) {
 	}
 }
 
+// Drains and hand-offs often cannot reach evenness. These clusters are too large
+// to search, but no single further step may help.
+func TestNoSingleStepImprovesALopsidedCluster(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		servers, tablets := limits{servers: 7, tablets: 60}.draw(t)
+		requireNoBetterStep := func(after []Tablet, sets func(Tablet) [][]string, groupings ...func(Tablet) string) {
+			planned := unevenness(servers, after, groupings...)
+			for i, tablet := range after {
+				for _, after[i].Replicas = range sets(tablets[i]) {
+					require.GreaterOrEqual(t, slices.Compare(unevenness(servers, after, groupings...), planned), 0, "%v", after[i])
+				}
+				after[i] = tablet
+			}
+		}
+		requireNoBetterStep(leadersOnly(afterHandoffs(t, tablets, Leaders(servers, tablets))), leaderChoices(servers), byCluster, byTable)
+		_, after, _ := planners[1].run(t, servers, tablets)
+		requireNoBetterStep(after, planners[1].sets(servers), groupings...)
+	})
+}
+
 func TestWithLittleRoomEveryPlanIsProgress(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		servers, tablets := limits{servers: 8, tablets: 30, tightRoom: true}.draw(t)
@@ -129,19 +154,7 @@ func TestWithLittleRoomEveryPlanIsProgress(t *testing.T) {
 func TestNoLeadersAreMoreEvenOrNeedFewerHandoffs(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		servers, tablets := limits{servers: 5, tablets: 7, zones: 2}.draw(t)
-		// The search moves replicas, so a leader stands in as its tablet's only one.
-		choices := func(tablet Tablet) [][]string {
-			var sets [][]string
-			for _, id := range tablet.Replicas {
-				if isOpen(serverByID(servers, id)) && !serverByID(servers, tablet.Leader).Fixed {
-					sets = append(sets, []string{id})
-				}
-			}
-			if sets == nil {
-				return [][]string{{tablet.Leader}}
-			}
-			return sets
-		}
+		choices := leaderChoices(servers)
 		score := func(led []Tablet) []int {
 			handoffs := 0
 			for i, tablet := range led {
@@ -154,8 +167,8 @@ func TestNoLeadersAreMoreEvenOrNeedFewerHandoffs(t *testing.T) {
 
 		after := afterHandoffs(t, tablets, Leaders(servers, tablets))
 		require.Empty(t, Leaders(servers, after))
+		after = leadersOnly(after)
 		for i := range after {
-			after[i].Replicas = []string{after[i].Leader}
 			require.Contains(t, choices(tablets[i]), after[i].Replicas)
 		}
 		require.Equal(t, leastScore(tablets, choices, score), score(after))

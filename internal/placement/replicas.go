@@ -22,7 +22,7 @@ func Drain(servers []Server, tablets []Tablet) ([]Move, error) {
 }
 
 func planMoves(l *layout, tablets []Tablet, drainOnly bool) ([]Move, error) {
-	var items []item
+	items := make([]item, 0, len(tablets))
 	for i := range tablets {
 		it, err := replicaItem(l, &tablets[i], drainOnly)
 		if err != nil {
@@ -33,15 +33,20 @@ func planMoves(l *layout, tablets []Tablet, drainOnly bool) ([]Move, error) {
 	if !slices.ContainsFunc(items, func(it item) bool { return len(it.homes)+len(it.evicted) > 0 }) {
 		return nil, nil
 	}
+	figures := drainFigures(l, items)
+	if figures.Needed > figures.Room {
+		return nil, figures
+	}
 
 	groups := groupItems(items, replicaWeights)
 	n := newNetwork(l, items, groups)
 	if !n.solve(newRoom(n, nil).enforce) {
 		// The flow counts replicas, not bytes, so it can miss a tight fit.
-		packing, err := pack(l, items)
-		if err != nil {
-			return nil, err
+		packing, ok := pack(l, items)
+		if !ok {
+			return nil, figures
 		}
+		// This cannot fail, as the packing is itself a way to route the drain.
 		n = newNetwork(l, items, groups)
 		n.solve(newRoom(n, packing).enforce)
 	}

@@ -5,9 +5,6 @@ import (
 	"slices"
 )
 
-// spot is an item on a server.
-type spot struct{ item, server int }
-
 // room keeps a flow within the servers' room, which a flow cannot express. It
 // never counts on the bytes that leave a server, since those may leave last.
 type room struct {

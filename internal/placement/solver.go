@@ -11,15 +11,19 @@ import (
 // arcs where it is zero. So the flow is the cheapest once no excess is left.
 type solver struct {
 	*network
-	prices, distances []int64
-	depths            []int32
-	spans             []span // by node: its part of onward
-	onward            []int32
-	queue             []int32
-	buffer            []arc
+	nodes   []label
+	sources []int   // the nodes with excess
+	onward  []int32 // where the noted arcs lead
+	buffer  []arc
 }
 
-type span struct{ next, end int32 }
+// label is a node's price, and its part in the latest search.
+type label struct {
+	price, distance int64
+	next, end       int32 // its untried arcs in onward
+	since           int32 // arcs to it earlier in onward were beaten by a cheaper one
+	settled         bool
+}
 
 // solve routes all excess at the least cost, and reports whether it could.
 // After each routing, amend may bar placements and report that it has.
@@ -27,19 +31,13 @@ func (n *network) solve(amend func() bool) bool {
 	if !n.hasExcess() {
 		return true
 	}
-	nodes := len(n.excess)
-	s := &solver{
-		network: n, prices: make([]int64, nodes), distances: make([]int64, nodes),
-		depths: make([]int32, nodes), spans: make([]span, nodes),
-	}
+	s := &solver{network: n, nodes: make([]label, len(n.excess))}
 	for {
 		for n.hasExcess() {
 			if !s.reprice() {
 				return false
 			}
-			for s.layer() {
-				s.flood()
-			}
+			s.flood()
 		}
 		if !amend() && !s.refine() {
 			return true
@@ -51,20 +49,34 @@ func (n *network) hasExcess() bool {
 	return slices.ContainsFunc(n.excess, func(excess int32) bool { return excess > 0 })
 }
 
-// refine makes the grain finer, and reports false once that would change no
-// cost. Starting at a grain of 1 would take a round for each unit past a band.
+// refine makes the grain finer for one rank of groups, and reports false once
+// that would change no cost. Starting at a grain of 1 would take a round for
+// each unit past a band. The highest rank goes first, as it upsets all below it.
 func (s *solver) refine() bool {
-	var past int32
-	for _, l := range s.links {
-		past = max(past, l.flow-l.high-1, l.low-l.flow-1)
+	var rank int64
+	var grain int32
+	for cell, l := range s.links[:s.firstSlot] {
+		past := max(l.flow-l.high, l.low-l.flow) - 1
+		if past <= 0 {
+			continue
+		}
+		g := cell / len(s.open)
+		finer := min(s.grains[g]/2, 1<<(bits.Len32(uint32(past))-1))
+		if weight := s.groups[g].weight; finer > 0 && (weight > rank || weight == rank && finer > grain) {
+			rank, grain = weight, finer
+		}
 	}
-	if past == 0 || s.grain == 1 {
+	if rank == 0 {
 		return false
 	}
-	s.grain = min(s.grain/2, 1<<(bits.Len32(uint32(past))-1))
-	for link := range s.links {
+	for g := range s.groups {
+		if s.groups[g].weight == rank {
+			s.grains[g] = grain
+		}
+	}
+	for link := range s.firstSlot {
 		tail, head := s.ends(link)
-		gain := s.prices[head] - s.prices[tail]
+		gain := s.nodes[head].price - s.nodes[tail].price
 		for s.links[link].flow > s.links[link].high && s.linkCost(link, -1) < -gain {
 			s.shift(link, -1)
 		}
@@ -75,15 +87,17 @@ func (s *solver) refine() bool {
 	return true
 }
 
-// reprice makes the cheapest path from the excess to each shortage free, by
-// Dijkstra's algorithm. It reports whether there is such a path.
+// reprice runs Dijkstra's algorithm from the excess, notes all the cheapest paths
+// to each shortage, and makes them free. It reports whether there are any.
 func (s *solver) reprice() bool {
 	frontier := frontier{nodes: map[int64]*[]int32{}}
+	s.sources, s.onward = s.sources[:0], s.onward[:0]
 	shortages, reached := 0, 0
 	for node, excess := range s.excess {
-		s.distances[node] = math.MaxInt64
+		s.nodes[node] = label{price: s.nodes[node].price, distance: math.MaxInt64}
 		if excess > 0 {
-			s.distances[node] = 0
+			s.nodes[node].distance, s.nodes[node].since = 0, math.MaxInt32
+			s.sources = append(s.sources, node)
 			frontier.add(node, 0)
 		} else if excess < 0 {
 			shortages++
@@ -91,82 +105,62 @@ func (s *solver) reprice() bool {
 	}
 	var furthest int64
 	for reached < shortages {
-		node, distance, ok := frontier.nearest()
+		node, ok := frontier.nearest()
 		if !ok {
 			break
 		}
-		if distance > s.distances[node] {
+		if s.nodes[node].settled {
 			continue
 		}
 		if s.excess[node] < 0 {
 			reached++
-			furthest = distance
+			furthest = s.nodes[node].distance
 		}
-		base := distance + s.prices[node]
-		s.buffer = s.arcs(node, s.buffer[:0])
-		for _, a := range s.buffer {
-			if d := base + a.cost - s.prices[a.to]; d < s.distances[a.to] {
-				s.distances[a.to] = d
-				frontier.add(a.to, d)
-			}
-		}
+		s.settle(node, &frontier)
 	}
-	for node, distance := range s.distances {
-		s.prices[node] += min(distance, furthest)
+	for node := range s.nodes {
+		s.nodes[node].price += min(s.nodes[node].distance, furthest)
 	}
 	return reached > 0
 }
 
-// layer collects the free arcs that lead away from the excess, breadth first as
-// in Dinic's algorithm. It reports whether they reach a shortage.
-func (s *solver) layer() bool {
-	clear(s.depths)
-	s.queue, s.onward = s.queue[:0], s.onward[:0]
-	for node, excess := range s.excess {
-		if excess > 0 {
-			s.depths[node] = 1
-			s.queue = append(s.queue, int32(node))
+// settle notes the arcs from a node that are the best way yet to a later one.
+// Since they only lead to nodes that settle later, they form no cycle.
+func (s *solver) settle(node int, frontier *frontier) {
+	from := &s.nodes[node]
+	from.settled, from.next = true, int32(len(s.onward))
+	base := from.distance + from.price
+	s.buffer = s.arcs(node, s.buffer[:0])
+	for _, a := range s.buffer {
+		to := &s.nodes[a.to]
+		distance := base + a.cost - to.price
+		if to.settled || distance > to.distance {
+			continue
 		}
-	}
-	reached := false
-	for i := 0; i < len(s.queue); i++ {
-		node := int(s.queue[i])
-		reached = reached || s.excess[node] < 0
-		start, depth, price := len(s.onward), s.depths[node]+1, s.prices[node]
-		s.buffer = s.arcs(node, s.buffer[:0])
-		for _, a := range s.buffer {
-			if price+a.cost != s.prices[a.to] {
-				continue
-			}
-			if s.depths[a.to] == 0 {
-				s.depths[a.to] = depth
-				s.queue = append(s.queue, int32(a.to))
-			}
-			if s.depths[a.to] == depth {
-				s.onward = append(s.onward, int32(a.to))
-			}
+		if distance < to.distance {
+			to.distance, to.since = distance, int32(len(s.onward))
+			frontier.add(a.to, distance)
 		}
-		s.spans[node] = span{int32(start), int32(len(s.onward))}
+		s.onward = append(s.onward, int32(a.to))
 	}
-	return reached
+	from.end = int32(len(s.onward))
 }
 
-// flood sends all that the layers can carry. Nodes take turns, which spreads a
-// tablet's or a server's moves over many partners.
+// flood sends all that the free paths can carry. Nodes take turns, which spreads
+// a server's moves over many partners.
 func (s *solver) flood() {
-	sources := slices.DeleteFunc(s.queue, func(node int32) bool { return s.excess[node] <= 0 })
-	for len(sources) > 0 {
-		sources = slices.DeleteFunc(sources, func(node int32) bool { return !s.advance(int(node)) || s.excess[node] == 0 })
+	for len(s.sources) > 0 {
+		s.sources = slices.DeleteFunc(s.sources, func(node int) bool { return !s.advance(node) || s.excess[node] == 0 })
 	}
 }
 
-// advance sends one unit from a node through the layers to a shortage, if it can.
+// advance sends one unit from a node along free arcs to a shortage, if it can.
 func (s *solver) advance(node int) bool {
-	for span := &s.spans[node]; span.next < span.end; span.next++ {
-		to := int(s.onward[span.next])
-		if s.excess[to] < 0 || s.advance(to) {
+	for from := &s.nodes[node]; from.next < from.end; from.next++ {
+		to := int(s.onward[from.next])
+		if from.next >= s.nodes[to].since && (s.excess[to] < 0 || s.advance(to)) {
 			if !s.send(node, to) {
-				span.next++
+				from.next++
 			}
 			return true
 		}

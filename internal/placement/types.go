@@ -22,6 +22,9 @@ type Tablet struct {
 	Bytes            int64
 	Replicas         []string
 	Leader           string
+	// Hidden tablets, those of soft-deleted and system tables, are unknown to
+	// Kudu's own rebalancer. Servers are made even both with and without them.
+	Hidden bool
 }
 
 // Move replaces a tablet's replica on one server with a copy on another.
