@@ -44,7 +44,7 @@ type KuduClusterStatus struct {
 	// The tserver count at which the last plan ended.
 	// +optional
 	SettledTServers int32 `json:"settledTservers,omitempty"`
-	// True from a change of the tserver count until replicas and leaders have been evened out.
+	// True from a change of the tservers until replicas and leaders have been evened out.
 	// +optional
 	EvenOutPending bool `json:"evenOutPending,omitempty"`
 	// The label selector of the tserver pods, for the scale subresource.
@@ -67,8 +67,11 @@ type KuduClusterStatus struct {
 type ServerStatus struct {
 	// The name of the server's pod.
 	Name string `json:"name"`
-	// Running, Draining, Retired, Suspended or Down.
+	// Running, CatchingUp, Draining, Retired, Suspended or Down.
 	State string `json:"state"`
+	// What is wrong with the server, or a change that waits for its next restart.
+	// +optional
+	Message string `json:"message,omitempty"`
 	// Kudu's identity of the server.
 	// +optional
 	UUID string `json:"uuid,omitempty"`

@@ -1,0 +1,48 @@
+package cluster
+
+// Held are the chart values that the operator works out, where following the
+// spec at once would not be safe.
+type Held struct {
+	// Masters and TServers are numbers of pods.
+	Masters, TServers int
+	// The numbers of Services also cover servers that are gone but may still be dialled.
+	MasterServices, TServerServices int
+	// TargetTServers is the count that the default replication factor follows.
+	TargetTServers int
+
+	// MasterList holds the ordinals in the masters' own address list.
+	MasterList []int
+	// PublishedMasters is the number of masters that tservers and clients are given.
+	PublishedMasters int
+	// MayFound lets masters without a catalog found a cluster.
+	MayFound bool
+	// MayJoin is the ordinal of the one master without a catalog that may copy the others', or NoMaster.
+	MayJoin int
+
+	// Images holds the image of a role that must wait for the other's upgrade.
+	Images map[Role]string
+}
+
+// NoMaster stands in for an ordinal.
+const NoMaster = -1
+
+// Rendered is what the release that was last applied asks of each role.
+type Rendered map[Role]Start
+
+// Start is what a server starts with.
+type Start struct {
+	Image string `json:"image"`
+	// Template is a digest of the pod template, and Asked one of the settings
+	// that shape it. If only Template differs, a new chart is the cause.
+	Template string `json:"template"`
+	Asked    string `json:"asked"`
+	// References is the digest of the Secrets and ConfigMaps that the pod uses.
+	References string `json:"references,omitempty"`
+	// Flags holds Kudu's flags by name, and AskedFlags names those that the spec sets.
+	Flags      map[string]string `json:"flags"`
+	AskedFlags []string          `json:"askedFlags,omitempty"`
+	// Masters is the number of masters that a tserver reports to.
+	Masters int `json:"masters,omitempty"`
+	// Suspend is the pod that starts without Kudu.
+	Suspend string `json:"suspend,omitempty"`
+}

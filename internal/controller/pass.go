@@ -1,0 +1,151 @@
+package controller
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	"kuduoperator.io/kudu-operator/api/v1alpha1"
+	"kuduoperator.io/kudu-operator/internal/cluster"
+	"kuduoperator.io/kudu-operator/internal/observe"
+	"kuduoperator.io/kudu-operator/internal/plan"
+	"kuduoperator.io/kudu-operator/internal/release"
+	"kuduoperator.io/kudu-operator/internal/status"
+)
+
+// pass observes, releases what is safe, decides, reports and acts.
+func (r *reconciler) pass(ctx context.Context, object *unstructured.Unstructured, t *tracked) (ctrl.Result, error) {
+	if t.kubernetes.Behind(object) {
+		return ctrl.Result{}, nil
+	}
+	spec, kuduCluster, err := r.parse(object)
+	if err != nil {
+		return ctrl.Result{}, err
+	}
+	s, err := t.kubernetes.Snapshot(ctx, kuduCluster)
+	if errors.Is(err, observe.ErrBehind) {
+		return ctrl.Result{}, nil
+	} else if err != nil {
+		return ctrl.Result{}, err
+	}
+	if object.GetDeletionTimestamp() != nil {
+		return ctrl.Result{}, r.finalize(ctx, object, s, t)
+	}
+	t.addKudu(s)
+
+	held, stall := plan.Hold(s)
+	// A first reading may show a server that the claims do not, and takes only a moment.
+	if s.Kudu.ReadAt.IsZero() {
+		return ctrl.Result{}, nil
+	}
+	if stall == nil && !s.Spec.Paused {
+		if stall, err = r.apply(ctx, object, release.Values(spec, held, r.Namespace), s, held, t); err != nil {
+			return ctrl.Result{}, err
+		}
+	}
+
+	decision := plan.Decide(s, stall)
+	if decision.Fresh || decision.WantLag || len(decision.WantFlags) > 0 {
+		t.detail = observe.Detail{Lag: decision.WantLag, Flags: decision.WantFlags}
+		t.watcher.Aim(s, t.detail)
+	}
+	// Status goes first. What it records must outlast a crash, and a conflict shows that the spec has moved on.
+	if err := r.report(ctx, object, s, held, decision, t); apierrors.IsConflict(err) {
+		return ctrl.Result{}, nil
+	} else if err != nil {
+		return ctrl.Result{}, client.IgnoreNotFound(err)
+	}
+	status.Record(r.recorder, object, t.hook.Carry(ctx, t.life, s.Kudu, decision))
+	return ctrl.Result{RequeueAfter: max(0, time.Until(t.release.Due))}, nil
+}
+
+// parse returns the spec with the watch's overrides, as values and as a type.
+func (r *reconciler) parse(object *unstructured.Unstructured) (map[string]any, *v1alpha1.KuduCluster, error) {
+	written, _ := object.Object["spec"].(map[string]any)
+	spec, err := r.Watch.Override(written)
+	if err != nil {
+		return nil, nil, err
+	}
+	kuduCluster := &v1alpha1.KuduCluster{}
+	fields := map[string]any{"metadata": object.Object["metadata"], "spec": spec, "status": object.Object["status"]}
+	return spec, kuduCluster, runtime.DefaultUnstructuredConverter.FromUnstructured(fields, kuduCluster)
+}
+
+func (t *tracked) addKudu(s *cluster.Snapshot) {
+	t.watcher.Aim(s, t.detail)
+	t.hook.Describe(s)
+	reading := t.watcher.Latest()
+	s.Kudu, s.AskedFlags, s.TroubledSince = reading.Kudu, reading.AskedFlags, reading.TroubledSince
+	// A new spec is judged by a reading that is newer still.
+	if t.generation != s.Generation {
+		t.generation, t.generationSeen = s.Generation, s.Now
+		t.watcher.Poke()
+	}
+	if t.generationSeen.After(s.ActedAt) {
+		s.ActedAt = t.generationSeen
+	}
+}
+
+// apply makes the release, and returns why it cannot.
+func (r *reconciler) apply(ctx context.Context, object *unstructured.Unstructured, values map[string]any, s *cluster.Snapshot, held cluster.Held, t *tracked) (*plan.Stall, error) {
+	request := release.Request{Object: object, Values: values}
+	var err error
+	if request.PostRender, err = release.PostRenderInput(s, held); err != nil {
+		return nil, err
+	}
+	if request.Fingerprint, err = t.kubernetes.Fingerprint(ctx, object); err != nil {
+		return nil, err
+	}
+	err = r.releaser.Apply(ctx, request, &t.release)
+	t.kubernetes.Wrote(object)
+	switch {
+	case err == nil:
+		s.Rendered = t.release.Rendered
+	case errors.Is(err, release.ErrForeign):
+		return &plan.Stall{Reason: "ForeignRelease", Message: fmt.Sprintf("Helm release %q exists, and the operator did not make it. Give the KuduCluster another name, or uninstall that release.", s.Name)}, nil
+	// The first failure may be the API server's, and not the spec's.
+	case t.release.Failures > 1:
+		return &plan.Stall{Reason: "ReleaseFailed", Message: fmt.Sprintf("The Helm release cannot be applied: %v", err)}, nil
+	}
+	return nil, nil
+}
+
+func (r *reconciler) report(ctx context.Context, object *unstructured.Unstructured, s *cluster.Snapshot, held cluster.Held, decision plan.Decision, t *tracked) error {
+	// The reading that is on its way will say more, and say it in a moment.
+	if !decision.Fresh && s.Mover == nil && s.Status.ObservedGeneration == s.Generation {
+		return nil
+	}
+	next, changed := status.Next(s, held, decision)
+	status.Export(client.ObjectKeyFromObject(object), next)
+	if !changed {
+		return nil
+	}
+	var err error
+	if object.Object["status"], err = runtime.DefaultUnstructuredConverter.ToUnstructured(&next); err != nil {
+		return err
+	}
+	if err := r.manager.GetClient().Status().Update(ctx, object); err != nil {
+		return err
+	}
+	t.kubernetes.Wrote(object)
+	status.Record(r.recorder, object, status.Changes(s.Status, next))
+	return nil
+}
+
+func (r *reconciler) finalize(ctx context.Context, object *unstructured.Unstructured, s *cluster.Snapshot, t *tracked) error {
+	t.end()
+	if !controllerutil.ContainsFinalizer(object, release.Finalizer) {
+		return nil
+	}
+	err := r.releaser.Uninstall(ctx, object, func() error { return t.hook.DeleteClaims(ctx, plan.ClaimsToDelete(s)) })
+	t.kubernetes.Wrote(object)
+	return client.IgnoreNotFound(err)
+}

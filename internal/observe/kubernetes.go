@@ -1,0 +1,198 @@
+// Package observe builds a cluster's snapshot from Kubernetes and Kudu.
+package observe
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"regexp"
+	"strconv"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/resourceversion"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"kuduoperator.io/kudu-operator/api/v1alpha1"
+	"kuduoperator.io/kudu-operator/internal/cluster"
+)
+
+// ErrBehind says that the cache lacks one of our own writes. The write's arrival starts another pass.
+var ErrBehind = errors.New("the cache lacks our last write")
+
+// Kubernetes reads one cluster's objects.
+type Kubernetes struct {
+	// Cache has IndexCluster on every kind in Watched. Live reads what is not cached.
+	Cache, Live client.Reader
+
+	written    map[types.UID]string
+	deleted    map[types.UID]bool
+	volumes    map[string]*corev1.VolumeNodeAffinity
+	references referenceMemory
+}
+
+// Wrote notes the result of a write, so that no snapshot is older.
+func (k *Kubernetes) Wrote(object client.Object) {
+	if k.written == nil {
+		k.written = map[types.UID]string{}
+	}
+	k.written[object.GetUID()] = object.GetResourceVersion()
+}
+
+// Deleted notes a deletion, so that no snapshot shows the object as staying.
+func (k *Kubernetes) Deleted(uid types.UID) {
+	if k.deleted == nil {
+		k.deleted = map[types.UID]bool{}
+	}
+	k.deleted[uid] = true
+}
+
+// Behind says that a cached object is older than our last write to it.
+func (k *Kubernetes) Behind(object client.Object) bool {
+	order, err := resourceversion.CompareResourceVersion(object.GetResourceVersion(), k.written[object.GetUID()])
+	return err == nil && order < 0
+}
+
+func (k *Kubernetes) deleting(object client.Object) bool {
+	return object.GetDeletionTimestamp() != nil || k.deleted[object.GetUID()]
+}
+
+// Snapshot returns what Kubernetes has of a cluster.
+func (k *Kubernetes) Snapshot(ctx context.Context, kuduCluster *v1alpha1.KuduCluster) (*cluster.Snapshot, error) {
+	s := &cluster.Snapshot{
+		Now:        time.Now(),
+		Name:       kuduCluster.Name,
+		Namespace:  kuduCluster.Namespace,
+		Created:    kuduCluster.CreationTimestamp.Time,
+		Generation: kuduCluster.Generation,
+		Spec:       kuduCluster.Spec,
+		Status:     kuduCluster.Status,
+		Masters:    cluster.Group{Servers: map[int]cluster.Server{}},
+		TServers:   cluster.Group{Servers: map[int]cluster.Server{}},
+	}
+	var sets appsv1.StatefulSetList
+	var pods corev1.PodList
+	var claims corev1.PersistentVolumeClaimList
+	var services corev1.ServiceList
+	for _, list := range []client.ObjectList{&sets, &pods, &claims, &services} {
+		if err := k.list(ctx, kuduCluster, list); err != nil {
+			return nil, err
+		}
+	}
+	owned := map[cluster.Role]*appsv1.StatefulSet{}
+	for _, set := range sets.Items {
+		for _, role := range cluster.Roles {
+			if set.Name == s.Name+"-"+string(role) && metav1.IsControlledBy(&set, kuduCluster) {
+				owned[role], s.Group(role).Set = &set, readSet(&set)
+			}
+		}
+	}
+	for _, service := range services.Items {
+		if name, ok := parseServerName(service.Name); ok && name.cluster == s.Name && service.DeletionTimestamp == nil {
+			s.Group(name.role).Services = max(s.Group(name.role).Services, name.ordinal+1)
+		}
+	}
+	present := map[types.UID]bool{kuduCluster.UID: true}
+	for _, pod := range pods.Items {
+		if name, ok := parseServerName(pod.Name); ok && name.cluster == s.Name {
+			if present[pod.UID] = true; k.Behind(&pod) {
+				return nil, ErrBehind
+			}
+			server := s.Group(name.role).Servers[name.ordinal]
+			server.Pod = readPod(&pod, k.deleting(&pod))
+			// Anyone can give a pod these labels and this name. Only our own are dialled.
+			if set := owned[name.role]; set == nil || !metav1.IsControlledBy(&pod, set) {
+				server.Pod.IP = ""
+			}
+			s.Group(name.role).Servers[name.ordinal] = server
+		}
+	}
+	for _, claim := range claims.Items {
+		if present[claim.UID] = true; k.Behind(&claim) {
+			return nil, ErrBehind
+		}
+		if err := k.addClaim(ctx, s, &claim); err != nil {
+			return nil, err
+		}
+	}
+	k.forgetAllBut(present)
+	return s, errors.Join(k.addSetProblems(ctx, s, owned), k.addReferences(ctx, s))
+}
+
+func (k *Kubernetes) list(ctx context.Context, kuduCluster client.Object, into client.ObjectList) error {
+	return k.Cache.List(ctx, into, client.InNamespace(kuduCluster.GetNamespace()), client.MatchingFields{IndexCluster: kuduCluster.GetName()}, client.UnsafeDisableDeepCopy)
+}
+
+func (k *Kubernetes) forgetAllBut(present map[types.UID]bool) {
+	for uid := range k.written {
+		if !present[uid] {
+			delete(k.written, uid)
+		}
+	}
+	for uid := range k.deleted {
+		if !present[uid] {
+			delete(k.deleted, uid)
+		}
+	}
+}
+
+func readSet(set *appsv1.StatefulSet) *cluster.StatefulSet {
+	read := &cluster.StatefulSet{Replicas: int(*set.Spec.Replicas), Observed: set.Status.ObservedGeneration >= set.Generation, Sizes: map[string]string{}}
+	readNote(set.Spec.Template.Annotations[cluster.PodStart], &read.Start)
+	for _, template := range set.Spec.VolumeClaimTemplates {
+		read.Sizes[template.Name] = template.Spec.Resources.Requests.Storage().String()
+	}
+	return read
+}
+
+// readNote leaves the value empty if the note is absent or spoilt, which makes a pod outdated.
+func readNote(note string, into any) {
+	_ = json.Unmarshal([]byte(note), into)
+}
+
+// A StatefulSet creates a pod well within this time, unless it is refused.
+const podCreationGrace = 10 * time.Second
+
+// addSetProblems asks why a StatefulSet lacks a pod. Only its events say.
+func (k *Kubernetes) addSetProblems(ctx context.Context, s *cluster.Snapshot, owned map[cluster.Role]*appsv1.StatefulSet) error {
+	for role, set := range owned {
+		if set.Status.Replicas >= *set.Spec.Replicas || s.Now.Sub(set.CreationTimestamp.Time) < podCreationGrace {
+			continue
+		}
+		var events corev1.EventList
+		if err := k.Live.List(ctx, &events, client.InNamespace(s.Namespace), client.MatchingFields{"involvedObject.uid": string(set.UID)}); err != nil {
+			return err
+		}
+		var latest corev1.Event
+		for _, event := range events.Items {
+			if !event.LastTimestamp.Before(&latest.LastTimestamp) {
+				latest = event
+			}
+		}
+		if latest.Reason == "FailedCreate" && s.Now.Sub(latest.FirstTimestamp.Time) > podCreationGrace {
+			s.Group(role).Set.Problem = latest.Message
+		}
+	}
+	return nil
+}
+
+// serverName is the name of a server's pod and Service.
+type serverName struct {
+	cluster string
+	role    cluster.Role
+	ordinal int
+}
+
+var serverPattern = regexp.MustCompile(`^(.+)-(master|tserver)-(0|[1-9]\d{0,2})$`)
+
+func parseServerName(name string) (serverName, bool) {
+	match := serverPattern.FindStringSubmatch(name)
+	if match == nil {
+		return serverName{}, false
+	}
+	ordinal, err := strconv.Atoi(match[3])
+	return serverName{match[1], cluster.Role(match[2]), ordinal}, err == nil
+}

@@ -1,0 +1,107 @@
+package observe
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"kuduoperator.io/kudu-operator/internal/cluster"
+)
+
+// IndexCluster is the cache index by ClustersOf.
+const IndexCluster = "cluster"
+
+// released are the kinds that the chart renders.
+var released = map[client.Object]client.ObjectList{
+	&appsv1.StatefulSet{}:           &appsv1.StatefulSetList{},
+	&corev1.Service{}:               &corev1.ServiceList{},
+	&corev1.ConfigMap{}:             &corev1.ConfigMapList{},
+	&corev1.ServiceAccount{}:        &corev1.ServiceAccountList{},
+	&policyv1.PodDisruptionBudget{}: &policyv1.PodDisruptionBudgetList{},
+	&networkingv1.NetworkPolicy{}:   &networkingv1.NetworkPolicyList{},
+	&networkingv1.Ingress{}:         &networkingv1.IngressList{},
+}
+
+// Watched returns the kinds that belong to a cluster.
+func Watched() []client.Object {
+	kinds := []client.Object{&corev1.Pod{}, &corev1.PersistentVolumeClaim{}}
+	for kind := range released {
+		kinds = append(kinds, kind)
+	}
+	return kinds
+}
+
+// CacheOptions keeps other people's objects out of the cache. Claims are not
+// filtered, since one that was restored or made ahead has only its name.
+func CacheOptions(namespaces []string) cache.Options {
+	options := cache.Options{
+		DefaultTransform: cache.TransformStripManagedFields(),
+		ByObject:         map[client.Object]cache.ByObject{&corev1.Node{}: {Transform: trimNode}},
+	}
+	for _, kind := range Watched() {
+		if _, isClaim := kind.(*corev1.PersistentVolumeClaim); !isClaim {
+			options.ByObject[kind] = cache.ByObject{Label: labels.SelectorFromSet(labels.Set{cluster.LabelName: cluster.AppName})}
+		}
+	}
+	for _, namespace := range namespaces {
+		if options.DefaultNamespaces == nil {
+			options.DefaultNamespaces = map[string]cache.Config{}
+		}
+		options.DefaultNamespaces[namespace] = cache.Config{}
+	}
+	return options
+}
+
+func trimNode(object any) (any, error) {
+	if node, ok := object.(*corev1.Node); ok {
+		node.Status, node.Annotations, node.ManagedFields = corev1.NodeStatus{}, nil, nil
+	}
+	return object, nil
+}
+
+// ClustersOf returns the name of the cluster that an object belongs to, if any.
+func ClustersOf(object client.Object) []string {
+	if _, isClaim := object.(*corev1.PersistentVolumeClaim); !isClaim {
+		return []string{object.GetLabels()[cluster.LabelInstance]}
+	}
+	if _, server, ok := parseClaimName(object.GetName()); ok {
+		return []string{server.cluster}
+	}
+	return nil
+}
+
+// Fingerprint changes whenever one of a release's objects does, other than in its status.
+func (k *Kubernetes) Fingerprint(ctx context.Context, kuduCluster client.Object) (string, error) {
+	var marks []string
+	for _, empty := range released {
+		list := empty.DeepCopyObject().(client.ObjectList)
+		if err := k.list(ctx, kuduCluster, list); err != nil {
+			return "", err
+		}
+		err := meta.EachListItem(list, func(item runtime.Object) error {
+			object := item.(client.Object)
+			version := object.GetResourceVersion()
+			if object.GetGeneration() > 0 {
+				version = fmt.Sprint(object.GetGeneration(), object.GetLabels(), object.GetAnnotations())
+			}
+			marks = append(marks, string(object.GetUID())+version)
+			return nil
+		})
+		if err != nil {
+			return "", err
+		}
+	}
+	slices.Sort(marks)
+	return strings.Join(marks, " "), nil
+}

@@ -1,0 +1,47 @@
+// Package plan decides what is safe to do to a cluster. It does no I/O, and
+// remembers nothing that is not in the snapshot.
+package plan
+
+import (
+	"cmp"
+
+	"kuduoperator.io/kudu-operator/internal/cluster"
+)
+
+// Operations in order of priority. One that is refused lets the next go ahead.
+var (
+	// changes interrupt the rest of an operation that has begun.
+	changes = []operation{hibernate, suspend, repairMasters, scaleIn, rebuild, changeMasters, restart, create, scaleOut}
+	// finishes wait for it.
+	finishes = []operation{resume, rebalance, growVolumes}
+)
+
+// Decide returns what to do once the release has been applied. If it has not,
+// stall may say why, and nothing is done but what protects the servers as they are.
+func Decide(s *cluster.Snapshot, stall *Stall) Decision {
+	v := newView(s)
+	v.Stall = cmp.Or(stall, v.foreignCatalog())
+	v.keepGates()
+	victim := ""
+	if s.Rendered != nil && v.Stall == nil {
+		v.doChores()
+		victim = v.runOperation()
+	}
+	if !s.Spec.Paused {
+		v.liftMaintenance()
+	}
+	v.endQuiescing(victim)
+	v.report()
+	return v.Decision
+}
+
+// doChores schedules the small repairs that need no plan and wait for none.
+func (v *view) doChores() {
+	v.recordOnClaims()
+	v.refreshMasterFiles()
+	v.unretire()
+	v.growClaims()
+	v.replaceBrokenPods()
+	v.forgetWipedTServers()
+	v.setFlagsLive()
+}

@@ -1,0 +1,134 @@
+package plan
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"kuduoperator.io/kudu-operator/internal/cluster"
+)
+
+const (
+	// Pulling, provisioning and scheduling often fail once and then succeed.
+	pendingGrace = 30 * time.Second
+	// Kudu keeps 1% of a disk back, and fails writes or aborts at that point.
+	nearlyFullPercent = 98
+)
+
+// crashCauses are tried in order against a crashed container's reason and message.
+var crashCauses = []struct {
+	pattern      *regexp.Regexp
+	reason, cure string
+}{
+	{regexp.MustCompile(`StoredFormatMismatch:`), "StoredFormatMismatch", ""},
+	{regexp.MustCompile(`(?i)clock.*(unsynchronized|not synchronized)|timed out waiting for clock|could not (read|get) (system )?(time|clock)`), "ClockUnsynchronized",
+		"Run NTP on the node, or set spec.clock.source to builtin with your NTP servers, or to unsynchronized if all pods share one machine."},
+	{regexp.MustCompile(`(?i)hole.?punch`), "NoHolePunching", "Use a StorageClass with ext4 or XFS."},
+	{regexp.MustCompile(`(?i)no space left|insufficient disk space|disk quota|are full|is full`), "DiskFull", "Raise the role's storage.size."},
+	{regexp.MustCompile(`OOMKilled|lack of memory`), "OutOfMemory", "Raise the role's resources.limits.memory."},
+	{regexp.MustCompile(`(?i)unknown command line flag|illegal value|failed validation|(unsafe|experimental) flags?|detected inconsistency in command-line flags`), "FlagRefused", "Correct the flag in the spec."},
+	{regexp.MustCompile(``), "ServerCrashing", "Correct the spec, or see the pod's log."},
+}
+
+// diagnose names a failure that will not go away by itself.
+func (v *view) diagnose() *Stall {
+	if stall := v.lostCatalog(); stall != nil {
+		return stall
+	}
+	for _, server := range v.everyRunning() {
+		departs := server.Role == cluster.TServerRole && server.Ordinal >= v.wanted
+		if departs || v.isSuspended(server) || v.isOutdated(server) {
+			continue
+		}
+		if stall := cmp.Or(v.diagnosePod(server), v.fullDisk(server)); stall != nil {
+			return stall
+		}
+	}
+	return v.lostTablet()
+}
+
+func (v *view) lostCatalog() *Stall {
+	list := v.held.MasterList
+	empty := filter(v.running(cluster.MasterRole), func(s cluster.Server) bool {
+		return slices.Contains(list, s.Ordinal) && s.Pod != nil && s.Pod.Fault != nil && lacksCatalog(s.Pod.Fault)
+	})
+	if v.Kudu.ClusterID != "" || len(list)-len(empty) > len(list)/2 {
+		return nil
+	}
+	return stalled("CatalogLost", "%d of %d masters have no catalog, such as %s. They are kept from starting, since they would serve an empty one over the existing data. "+
+		"Restore their volumes, or follow docs/recovery.md.", len(empty), len(list), empty[0].Name)
+}
+
+func (v *view) diagnosePod(server cluster.Server) *Stall {
+	if server.Pod == nil {
+		if set := v.Group(server.Role).Set; set != nil && set.Problem != "" {
+			return stalled("PodNotCreated", "Kubernetes refuses to create %s: %s", server.Name, set.Problem)
+		}
+		return nil
+	}
+	fault := server.Pod.Fault
+	if fault == nil || server.Pod.Deleting || lacksCatalog(fault) {
+		return nil
+	}
+	said := strings.TrimRight(cmp.Or(fault.Message, fault.Reason), ".\n")
+	if fault.Crashes > 1 {
+		for _, cause := range crashCauses {
+			if cause.pattern.MatchString(fault.Reason + " " + fault.Message) {
+				return stalled(cause.reason, "%s keeps stopping: %s. %s", server.Name, said, cause.cure)
+			}
+		}
+	}
+	if fault.Crashes > 0 || v.Now.Sub(server.Pod.Since) < pendingGrace {
+		return nil
+	}
+	if why := stranded(server); why != "" && !v.Spec.RebuildOnLostNode {
+		return stalled("NodeLost", "%s cannot be scheduled, because %s. Bring the node back, or set spec.rebuildOnLostNode to rebuild the server elsewhere.", server.Name, why)
+	} else if why != "" {
+		return nil
+	}
+	if claim, found := first(server.Claims, func(c cluster.Claim) bool { return !c.Bound }); found {
+		if claim.ClassMissing || claim.Class == "" {
+			return stalled("ClaimUnbound", "Claim %s has no volume, and its StorageClass %q does not exist. Create that class or a default one, or a matching PersistentVolume.", claim.Name, claim.Class)
+		}
+		if fault.Reason != "Unschedulable" || strings.Contains(strings.ToLower(said), "volume") {
+			return stalled("ClaimUnbound", "Claim %s has no volume: %s. Check the provisioner of StorageClass %q, and the claim's events.", claim.Name, said, claim.Class)
+		}
+	}
+	switch {
+	case fault.Reason == "Unschedulable":
+		return stalled("Unschedulable", "%s fits on no node: %s. Add a node, or change spec.%s's resources or scheduling.", server.Name, said, server.Role)
+	case strings.Contains(fault.Reason, "Image"):
+		return stalled("ImageUnavailable", "%s cannot get its image: %s. Correct spec.image or its pullSecrets.", server.Name, said)
+	}
+	return stalled("PodNotStarting", "%s cannot start: %s. Correct the spec, or see the pod's events.", server.Name, said)
+}
+
+func (v *view) fullDisk(server cluster.Server) *Stall {
+	tserver, _ := v.Kudu.TServerAt(server.Address)
+	if tserver.FreeBytes == nil {
+		return nil
+	}
+	capacity := capacityOf(server)
+	if *tserver.FreeBytes >= capacity/100*(100-nearlyFullPercent) {
+		return nil
+	}
+	return stalled("DiskFull", "%s has %s left of %s. Raise spec.tserver.storage.size or spec.tserver.replicas, or delete data.", server.Name, bytesText(*tserver.FreeBytes), bytesText(capacity))
+}
+
+// lostTablet finds a tablet whose majority was on disks that have been wiped. No wait brings those back.
+func (v *view) lostTablet() *Stall {
+	for _, tablet := range filter(v.Kudu.Tablets, func(t cluster.Tablet) bool { return t.Health == cluster.Unavailable }) {
+		voters := filter(tablet.Members, func(m cluster.Member) bool { return m.Voter })
+		wiped := filter(voters, func(m cluster.Member) bool {
+			current, answers := v.Kudu.TServerAt(v.addresses[m.UUID])
+			return answers && current.UUID != m.UUID
+		})
+		if len(wiped) > 0 && len(voters)-len(wiped) <= len(voters)/2 {
+			return stalled("TabletLost", "Tablet %s of table %q has lost %d of its %d replicas with their disks. Follow docs/recovery.md, or drop the table.",
+				tablet.ID, tablet.TableName, len(wiped), len(voters))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,172 @@
+package plan
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"kuduoperator.io/kudu-operator/internal/cluster"
+)
+
+// An empty master never founds a cluster over existing data: Kudu would serve
+// an empty catalog and call it healthy. What prevents that is kept on the claims.
+
+const formatVersion = 1
+
+// ReasonWrongClusterID says that the masters serve another cluster than the claims record.
+const ReasonWrongClusterID = "WrongClusterID"
+
+func stalled(reason, format string, args ...any) *Stall {
+	return &Stall{reason, fmt.Sprintf(format, args...)}
+}
+
+func (v *view) format() cluster.Format {
+	return cluster.Format{
+		Version:       formatVersion,
+		Namespace:     v.Namespace,
+		ClusterDomain: v.Spec.ClusterDomain,
+		MasterPort:    v.Spec.Master.Ports.RPC,
+		TServerPort:   v.Spec.TServer.Ports.RPC,
+		DataDisks:     v.Spec.TServer.Storage.DataDisks,
+		WALDisk:       v.Spec.TServer.Storage.WAL != nil,
+	}
+}
+
+// inherited returns the servers with a volume that was there before the KuduCluster, and of which nothing is recorded.
+func (v *view) inherited() []cluster.Server {
+	return filter(v.Existing(cluster.Roles...), func(server cluster.Server) bool {
+		return slices.ContainsFunc(server.Claims, func(c cluster.Claim) bool {
+			return c.Bound && !c.Deleting && c.Created.Before(v.Created) && c.Notes[cluster.NoteFormat] == ""
+		})
+	})
+}
+
+func (v *view) mayFound() bool {
+	// A StatefulSet labels the claims that it makes, so those have had a server.
+	return cmp.Or(v.note(cluster.NoteClusterID), v.Status.ClusterID, v.Kudu.ClusterID) == "" && !slices.ContainsFunc(v.inherited(), hasOwnClaim)
+}
+
+// storedFormatRefusal keeps pods from starting on claims that the spec does not describe.
+func (v *view) storedFormatRefusal() *Stall {
+	id := v.note(cluster.NoteClusterID)
+	for _, server := range v.Existing(cluster.Roles...) {
+		for _, claim := range server.Claims {
+			if other := claim.Notes[cluster.NoteClusterID]; other != "" && other != id {
+				return stalled("MixedClaims", "Claim %s belongs to Kudu cluster %s, but other claims belong to %s. Remove those that are not this cluster's.", claim.Name, other, id)
+			}
+			if difference := v.formatDifference(claim.Notes[cluster.NoteFormat]); difference != "" {
+				return stalled("StoredFormatMismatch", "Claim %s was written with %s. Create the KuduCluster again to match, or give it another name.", claim.Name, difference)
+			}
+		}
+	}
+	if _, recorded := v.recordedMasters(); recorded || len(v.inherited()) == 0 {
+		return nil
+	}
+	// Some masters with old volumes and some with new ones could found a second cluster beside the first.
+	masters := filter(v.inherited(), func(s cluster.Server) bool { return s.Role == cluster.MasterRole })
+	if len(masters) == 0 || v.mayFound() && len(masters) != int(v.Spec.Master.Replicas) {
+		return stalled("UnrecordedClaims", "%s already has a volume, which may hold data, but %d masters have one and the spec asks for %d. "+
+			"Restore or create the masters' claims, or delete the others, or give the cluster another name.", v.inherited()[0].Name, len(masters), v.Spec.Master.Replicas)
+	}
+	return nil
+}
+
+func (v *view) formatDifference(note string) string {
+	if note == "" {
+		return ""
+	}
+	var stored cluster.Format
+	if err := json.Unmarshal([]byte(note), &stored); err != nil || stored.Version != formatVersion {
+		return fmt.Sprintf("a format that this operator does not know, %s", note)
+	}
+	wanted := v.format()
+	for _, field := range []struct {
+		name           string
+		stored, wanted any
+	}{
+		{"the namespace", stored.Namespace, wanted.Namespace},
+		{"clusterDomain", stored.ClusterDomain, wanted.ClusterDomain},
+		{"master.ports.rpc", stored.MasterPort, wanted.MasterPort},
+		{"tserver.ports.rpc", stored.TServerPort, wanted.TServerPort},
+		{"tserver.storage.dataDisks", stored.DataDisks, wanted.DataDisks},
+		{"a tserver.storage.wal disk:", stored.WALDisk, wanted.WALDisk},
+	} {
+		if field.stored != field.wanted {
+			return fmt.Sprintf("%s %v, not %v", field.name, field.stored, field.wanted)
+		}
+	}
+	return ""
+}
+
+func (v *view) foreignCatalog() *Stall {
+	recorded := v.note(cluster.NoteClusterID)
+	if recorded == "" || v.Kudu.ClusterID == "" || v.Kudu.ClusterID == recorded {
+		return nil
+	}
+	return stalled(ReasonWrongClusterID, "The masters serve Kudu cluster %s, but the claims belong to %s, so nothing is changed. Restore the masters' volumes; see docs/recovery.md.",
+		v.Kudu.ClusterID, recorded)
+}
+
+// recordOnClaims writes what must outlive the KuduCluster.
+func (v *view) recordOnClaims() {
+	id := v.note(cluster.NoteClusterID)
+	if v.led() {
+		id = v.Kudu.ClusterID
+	}
+	// A guess about volumes that the operator did not make is not recorded until Kudu confirms it.
+	if id == "" && !v.held.MayFound && v.note(cluster.NoteFormat) == "" {
+		return
+	}
+	notes := map[string]string{
+		cluster.NoteClusterID: id,
+		cluster.NoteFormat:    toJSON(v.format()),
+		cluster.NoteMasters:   formatOrdinals(v.held.MasterList),
+		cluster.NoteVersion:   cmp.Or(v.commonVersion(), v.note(cluster.NoteVersion)),
+	}
+	task := Task{Name: "RecordOnClaims"}
+	for _, server := range v.Existing(cluster.Roles...) {
+		for _, claim := range server.Claims {
+			changed := map[string]string{}
+			for key, value := range notes {
+				if claim.Notes[key] != value {
+					changed[key] = value
+				}
+			}
+			used := claim.Labelled || claim.Notes[cluster.NoteFormat] != "" || server.Pod != nil
+			if len(changed) > 0 && used && !claim.Deleting {
+				task.Actions = append(task.Actions, NoteClaim{claim, changed})
+			}
+		}
+	}
+	if v.schedule(task) {
+		v.Unsettled = "Recording the cluster's identity on its claims"
+	}
+}
+
+// refreshMasterFiles makes the masters' pods see a changed list or permission at once.
+func (v *view) refreshMasterFiles() {
+	task := Task{Name: "RefreshMasterFiles"}
+	for _, server := range v.mastersWithOldFiles() {
+		task.Actions = append(task.Actions, NotePod{server, cluster.PodMasterFiles, v.masterFiles()})
+	}
+	if v.schedule(task) {
+		v.Unsettled = "Updating the masters' files"
+	}
+}
+
+func (v *view) mastersWithOldFiles() []cluster.Server {
+	return filter(v.running(cluster.MasterRole), func(s cluster.Server) bool {
+		return s.Pod != nil && !s.Pod.Deleting && s.Pod.MasterFiles != v.masterFiles()
+	})
+}
+
+func (v *view) masterFiles() string {
+	return fmt.Sprintf("masters=%s mayFound=%t mayJoin=%d", formatOrdinals(v.held.MasterList), v.held.MayFound, v.held.MayJoin)
+}
+
+// toJSON is for plain structs, which always encode.
+func toJSON(value any) string {
+	text, _ := json.Marshal(value)
+	return string(text)
+}

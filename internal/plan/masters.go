@@ -1,0 +1,175 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"kuduoperator.io/kudu-operator/internal/cluster"
+)
+
+var (
+	// repairMasters replaces the members that have lost their catalog.
+	repairMasters = operation{
+		name: "RepairMasters",
+		wanted: func(v *view) bool {
+			return len(v.lostMasters()) > 0 || v.lastOperation() == "RepairMasters" && v.held.MayJoin != cluster.NoMaster
+		},
+		steps: always(removeLostMasters, joinMaster),
+	}
+	// changeMasters adds or removes one member at a time. Tservers read their list
+	// only as they start, so they get the final one before any new master can lead.
+	changeMasters = operation{
+		name: "ChangeMasters",
+		wanted: func(v *view) bool {
+			wanted, list := int(v.Spec.Master.Replicas), v.held.MasterList
+			return !v.held.MayFound && (len(list) != wanted || list[wanted-1] != wanted-1 || v.held.MayJoin != cluster.NoMaster || len(v.removedMasters()) > 0)
+		},
+		steps: always(deleteRemovedMasters, restartTServersForMasters, joinMaster, addMaster, removeMaster),
+	}
+)
+
+// A listed master that runs this long without joining has given up trying, which it does only as it starts.
+const joinPatience = 2 * time.Minute
+
+// lostMasters returns the members whose identity no longer exists.
+func (v *view) lostMasters() []cluster.Server {
+	return filter(v.running(cluster.MasterRole), func(server cluster.Server) bool {
+		member, isMember := v.Kudu.MemberAt(server.Address)
+		if master, answers := v.Kudu.MasterAt(server.Address); !isMember || answers {
+			return isMember && master.UUID != member.UUID
+		}
+		if server.Pod == nil || server.Pod.Fault == nil || v.isSuspended(server) || !v.Kudu.ReadAt.After(server.Pod.Created) {
+			return false
+		}
+		// One that is joining is silent for a while, with its last fault still on show.
+		fault := server.Pod.Fault
+		return member.Voter && lacksCatalog(fault) || !member.Voter && fault.Crashes > 0 && !fault.Retrying
+	})
+}
+
+func lacksCatalog(fault *cluster.Fault) bool {
+	// The second is Kudu's answer to a new identity whose old one is still a member.
+	return strings.HasPrefix(fault.Message, "EmptyMaster:") || strings.Contains(fault.Message, "only supports adding one master at a time")
+}
+
+var removeLostMasters = step{"RemoveLostMasters", func(v *view) *turn {
+	lost := v.lostMasters()
+	if len(lost) == 0 {
+		return nil
+	}
+	if !v.led() || v.members() == nil {
+		return v.awaitMasters()
+	}
+	// A master joins only while all that are listed answer, so a second lost one goes first.
+	if len(v.held.MasterList) > len(v.members()) {
+		return doing("Taking a master that cannot join yet off the list", v.recordMasters(v.members()))
+	}
+	if now := v.awaitMasterFiles(); now != nil {
+		return now
+	}
+	member, _ := v.Kudu.MemberAt(lost[0].Address)
+	return doing("Removing the old identity of "+lost[0].Name, []Action{RemoveMaster{v.leaderAddress(), member}},
+		Event{true, "ServerReplaced", fmt.Sprintf("%s has lost its catalog, and will copy the others'. Removed its old identity, %s", lost[0].Name, member.UUID)})
+}}
+
+var joinMaster = step{"JoinMaster", func(v *view) *turn {
+	if !v.led() || v.members() == nil {
+		return v.awaitMasters()
+	}
+	if v.held.MayJoin == cluster.NoMaster {
+		return nil
+	}
+	server := v.Server(cluster.MasterRole, v.held.MayJoin)
+	if _, member := v.Kudu.MemberAt(server.Address); !member && server.Pod.Serves() && v.Now.Sub(server.Pod.Since) > joinPatience {
+		return doing("Restarting "+server.Name+", which has not joined", []Action{DeletePod{server}})
+	}
+	return waiting("Waiting for %s to copy the catalog and vote", server.Name)
+}}
+
+var restartTServersForMasters = step{"RestartTServers", func(v *view) *turn {
+	uninformed := slices.ContainsFunc(v.running(cluster.TServerRole), func(s cluster.Server) bool {
+		return s.Pod != nil && s.Pod.Started.Masters < v.held.PublishedMasters
+	})
+	if uninformed {
+		return v.restartRole(cluster.TServerRole)
+	}
+	return v.awaitRestarted(cluster.TServerRole)
+}}
+
+var addMaster = step{"AddMaster", func(v *view) *turn {
+	next, missing := first(v.Snapshot.Servers(cluster.MasterRole, int(v.Spec.Master.Replicas)), func(s cluster.Server) bool {
+		return !slices.Contains(v.held.MasterList, s.Ordinal)
+	})
+	if !missing {
+		return nil
+	}
+	if len(v.held.MasterList) > len(v.members()) {
+		return doing("Shortening the masters' list", v.recordMasters(v.members()))
+	}
+	for _, ordinal := range v.held.MasterList {
+		if server := v.Server(cluster.MasterRole, ordinal); !v.caughtUp(server) {
+			return blocked(ruleMastersKeep, "Waiting for %s to be up and to catch up", server.Name)
+		}
+	}
+	return cmp.Or(v.awaitMasterFiles(), doing("Adding "+next.Name, v.recordMasters(append(slices.Clone(v.held.MasterList), next.Ordinal))))
+}}
+
+var removeMaster = step{"RemoveMaster", func(v *view) *turn {
+	list := v.held.MasterList
+	victim := v.Server(cluster.MasterRole, list[len(list)-1])
+	if victim.Ordinal < int(v.Spec.Master.Replicas) {
+		return nil
+	}
+	if len(list) > len(v.members()) {
+		return doing("Shortening the masters' list", v.recordMasters(v.members()))
+	}
+	member, _ := v.Kudu.MemberAt(victim.Address)
+	others := filter(v.Kudu.MasterConfig, func(m cluster.MasterMember) bool { return m != member && m.Voter })
+	if sound := filter(others, func(m cluster.MasterMember) bool { return !m.Lagging }); len(sound) <= len(others)/2 || len(sound) < len(others) && !member.Lagging {
+		return blocked(ruleMastersKeep, "%s is needed while only %d of the other %d masters are caught up", victim.Name, len(sound), len(others))
+	}
+	// It stays up until it is out of the config, since of two masters neither can be spared.
+	actions := append([]Action{RemoveMaster{v.leaderAddress(), member}}, v.recordMasters(list[:len(list)-1])...)
+	return cmp.Or(v.awaitMasterFiles(), v.relieveMaster(victim), doing("Removing "+victim.Name, actions))
+}}
+
+// removedMasters returns those above the count that still have a pod or a claim.
+func (v *view) removedMasters() []cluster.Server {
+	return filter(v.Existing(cluster.MasterRole), func(s cluster.Server) bool {
+		return s.Ordinal >= v.masterCount() && (s.Pod != nil || hasOwnClaim(s))
+	})
+}
+
+// A removed master that started again from its old disk would add itself back.
+var deleteRemovedMasters = step{"DeleteRemovedMasters", func(v *view) *turn {
+	removed := v.removedMasters()
+	if len(removed) == 0 {
+		return nil
+	}
+	if !v.led() || v.members() == nil {
+		return v.awaitMasters()
+	}
+	var marks []Action
+	for _, server := range removed {
+		marks = append(marks, noteClaims(server, cluster.NoteRetired, cluster.RetiredEmpty)...)
+	}
+	return cmp.Or(doing("Marking the claims of removed masters as retired", marks), v.awaitStop(cluster.MasterRole, v.masterCount()), v.deleteRetiredClaims(removed))
+}}
+
+func (v *view) awaitMasters() *turn {
+	if !v.Fresh {
+		return readingAgain()
+	}
+	return blocked(ruleSnapshotIsComplete, "The masters' Raft config cannot be read: %s", cmp.Or(v.Kudu.Problem, "it has a member that is not one of this cluster's pods"))
+}
+
+// awaitMasterFiles keeps any master's list from being two changes behind.
+func (v *view) awaitMasterFiles() *turn {
+	if old := v.mastersWithOldFiles(); len(old) > 0 {
+		return waiting("Waiting for %s to get the masters' list", old[0].Name)
+	}
+	return nil
+}

@@ -1,0 +1,206 @@
+package plan
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+
+	"kuduoperator.io/kudu-operator/api/v1alpha1"
+	"kuduoperator.io/kudu-operator/internal/cluster"
+	"kuduoperator.io/kudu-operator/internal/placement"
+)
+
+// scaleIn retires the tservers above the wanted count. Each step can be
+// reversed until RetireClaims.
+var scaleIn = operation{
+	name:    "ScaleIn",
+	wanted:  func(v *view) bool { return v.count > v.wanted || len(v.unfinishedRetirements()) > 0 },
+	refusal: (*view).scaleInRefusal,
+	steps:   always(enterMaintenance, moveReplicasOff, retireClaims, stopServers, unregister, deleteClaims, startServers, evenOutReplicas, evenOutLeaders),
+}
+
+// A departing server that is only restarting gets this long to come back and be proven empty.
+const restartGrace = time.Minute
+
+const (
+	reasonTooFewTServers = "TooFewTServers"
+	reasonNotEnoughRoom  = "NotEnoughRoom"
+)
+
+func (v *view) scaleInRefusal() *Stall {
+	if v.count <= v.wanted {
+		return nil
+	}
+	if tablet, found := first(v.Kudu.Tablets, func(t cluster.Tablet) bool { return t.ReplicationFactor > v.wanted }); found {
+		return stalled(reasonTooFewTServers, "Cannot go down to %d tservers: table %q has %d replicas. Raise spec.tserver.replicas to %[3]d, or lower the table's replication factor.",
+			v.wanted, tablet.TableName, tablet.ReplicationFactor)
+	}
+	if v.Mover != nil {
+		return nil
+	}
+	if v.Kudu.Problem != "" || v.Kudu.ReadAt.IsZero() {
+		last := meta.FindStatusCondition(v.Status.Conditions, v1alpha1.ConditionStalled)
+		if last != nil && last.ObservedGeneration == v.Generation && (last.Reason == reasonTooFewTServers || last.Reason == reasonNotEnoughRoom) {
+			return &Stall{last.Reason, last.Message}
+		}
+		return nil
+	}
+	_, err := placement.Drain(v.layout(v.departing()))
+	if noRoom, ok := errors.AsType[*placement.NoRoomError](err); ok {
+		return stalled(reasonNotEnoughRoom, "Cannot go down to %d tservers: %s of replicas must move, and do not fit on the remaining disks, which can take %s before they are %d%% full. "+
+			"Raise spec.tserver.replicas or spec.tserver.storage.size, or delete data.", v.wanted, bytesText(noRoom.Needed), bytesText(max(0, noRoom.Room)), fullPercent)
+	}
+	return nil
+}
+
+var enterMaintenance = step{"EnterMaintenance", func(v *view) *turn {
+	if len(v.departing()) == 0 {
+		return nil
+	}
+	// Once begun, an unreadable cluster says nothing against it; later steps wait.
+	if now := v.snapshotIsComplete(); now != nil && v.lastStep("ScaleIn", "EnterMaintenance").State != v1alpha1.StepDone {
+		return now
+	}
+	v.EvenOutPending = true
+	return v.enterMaintenance(v.departing())
+}}
+
+var moveReplicasOff = step{"MoveReplicasOff", func(v *view) *turn {
+	departing := v.departing()
+	if len(departing) == 0 {
+		return nil
+	}
+	if now := v.snapshotIsComplete(); now != nil {
+		return now
+	}
+	if !slices.ContainsFunc(departing, func(s cluster.Server) bool { return v.namedNowhere(s) != nil }) {
+		return nil
+	}
+	if now := v.tabletsAreHealthy(); now != nil {
+		return now
+	}
+	// Planning the final placement now saves moving a replica twice.
+	planner := placement.Drain
+	if v.evensOut() {
+		planner = placement.Rebalance
+	}
+	moves, err := planner(v.layout(departing))
+	if err != nil {
+		return waiting("Waiting for the remaining tservers to be up and out of maintenance mode: %v", err)
+	}
+	return v.moving(moves)
+}}
+
+var retireClaims = step{"RetireClaims", func(v *view) *turn {
+	var actions []Action
+	// From the top down, so that an interruption leaves no gap in the ordinals.
+	for _, server := range slices.Backward(v.departing()) {
+		mark := cluster.RetiredEmpty
+		switch now := v.serverIsEmpty(server); {
+		case now == nil:
+		case v.answers(server) || v.namedNowhere(server) != nil:
+			return now
+		case !slices.ContainsFunc(server.Claims, func(c cluster.Claim) bool { return c.Bound }):
+		case v.downFor(server) >= restartGrace || server.Pod == nil && v.TServers.Set != nil && v.TServers.Set.Problem != "":
+			mark = cluster.RetiredUnseen
+		default:
+			return now
+		}
+		if len(server.Claims) == 0 {
+			return waiting("Waiting for the claims of %s", server.Name)
+		}
+		actions = append(actions, noteClaims(server, cluster.NoteRetired, mark)...)
+	}
+	return doing("Marking the claims of empty servers as retired", actions)
+}}
+
+var stopServers = step{"StopServers", func(v *view) *turn { return v.awaitStop(cluster.TServerRole, v.count) }}
+
+func (v *view) awaitStop(role cluster.Role, count int) *turn {
+	for _, server := range v.Existing(role) {
+		if server.Ordinal >= count && server.Pod != nil {
+			return waiting("Waiting for %s to stop", server.Name)
+		}
+	}
+	if set := v.Group(role).Set; set != nil && (set.Replicas > count || !set.Observed) {
+		return waiting("Waiting for the %ss' StatefulSet to shrink", role)
+	}
+	return nil
+}
+
+var unregister = step{"Unregister", func(v *view) *turn {
+	retired := v.unfinishedRetirements()
+	if len(retired) == 0 {
+		return nil
+	}
+	var actions []Action
+	for _, server := range retired {
+		if now := v.namedNowhere(server); now != nil {
+			return now
+		}
+		for _, tserver := range v.Kudu.TServers {
+			if tserver.Address == server.Address {
+				actions = append(actions, v.forget(tserver)...)
+			}
+		}
+		actions = append(actions, v.leaveMaintenance(server)...)
+	}
+	return doing("Unregistering the stopped servers", actions)
+}}
+
+var deleteClaims = step{"DeleteClaims", func(v *view) *turn {
+	retired := filter(v.unfinishedRetirements(), func(s cluster.Server) bool { return s.Retired() == cluster.RetiredEmpty })
+	return v.deleteRetiredClaims(retired)
+}}
+
+// deleteRetiredClaims is for servers that are proven unneeded, marked and stopped.
+func (v *view) deleteRetiredClaims(servers []cluster.Server) *turn {
+	if len(servers) == 0 {
+		return nil
+	}
+	var actions []Action
+	var events []Event
+	for _, server := range servers {
+		deletions := deleteClaimsOf(server)
+		if len(deletions) > 0 {
+			events = append(events, Event{Reason: "ServerRemoved", Message: fmt.Sprintf("Removed %s and deleted its claims", server.Name)})
+		}
+		actions = append(actions, deletions...)
+	}
+	return cmp.Or(doing("Deleting the retired claims", actions, events...), waiting("Waiting for the claims of %s to go", servers[0].Name))
+}
+
+func deleteClaimsOf(server cluster.Server) []Action {
+	var actions []Action
+	for _, claim := range server.Claims {
+		if !claim.Deleting {
+			actions = append(actions, DeleteClaim{claim})
+		}
+	}
+	return actions
+}
+
+// unfinishedRetirements returns the tservers above the count of which more is left than a dead one's claims.
+func (v *view) unfinishedRetirements() []cluster.Server {
+	return filter(v.Existing(cluster.TServerRole), func(server cluster.Server) bool {
+		known := slices.ContainsFunc(v.Kudu.TServers, func(t cluster.TServer) bool { return t.Address == server.Address })
+		return server.Ordinal >= v.count && server.Retired() != "" &&
+			(server.Retired() == cluster.RetiredEmpty || server.Pod != nil || known || server.Note(cluster.NoteMaintenance) != "")
+	})
+}
+
+// unretire takes the mark off a server that is needed after all.
+func (v *view) unretire() {
+	task := Task{Name: "Unretire"}
+	for _, server := range v.everyRunning() {
+		// A mark on only some claims of a departing server is a retirement that was interrupted.
+		if server.Role == cluster.MasterRole || server.Ordinal < v.wanted || server.Retired() != "" {
+			task.Actions = append(task.Actions, noteClaims(server, cluster.NoteRetired, "")...)
+		}
+	}
+	v.schedule(task)
+}

@@ -1,0 +1,141 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+
+	"kuduoperator.io/kudu-operator/internal/cluster"
+	"kuduoperator.io/kudu-operator/internal/placement"
+)
+
+// New pods come with the release, whatever else is going on. These operations wait for them and finish up.
+var (
+	create = operation{
+		name:   "Create",
+		wanted: func(v *view) bool { return v.SettledTServers == 0 },
+		steps:  settle,
+	}
+	scaleOut = operation{
+		name:   "ScaleOut",
+		wanted: func(v *view) bool { return v.wanted > v.SettledTServers && v.count == v.wanted },
+		steps:  settle,
+	}
+	rebalance = operation{
+		name: "Rebalance",
+		wanted: func(v *view) bool {
+			unrefused := v.count == v.wanted
+			return unrefused && v.SettledTServers != v.count || v.EvenOutPending && (unrefused && v.evensOut() || v.movesInFlight() > 0)
+		},
+		steps: settle,
+	}
+
+	settle = always(startServers, evenOutReplicas, evenOutLeaders)
+)
+
+func (v *view) evensOut() bool {
+	return v.Spec.Rebalance.Enabled == nil || *v.Spec.Rebalance.Enabled
+}
+
+var startServers = step{"StartServers", func(v *view) *turn {
+	if v.SettledTServers != v.count {
+		v.EvenOutPending = true
+	}
+	if !v.Fresh {
+		return readingAgain()
+	}
+	if trouble := cmp.Or(v.masterTrouble(), v.tserverTrouble()); trouble != "" {
+		return waiting("%s", trouble)
+	}
+	v.SettledTServers = v.count
+	return nil
+}}
+
+var evenOutReplicas = step{"EvenOutReplicas", func(v *view) *turn {
+	if !v.EvenOutPending {
+		return nil
+	}
+	if now := v.snapshotIsComplete(); now != nil {
+		return now
+	}
+	var moves []placement.Move
+	if v.evensOut() && v.count == v.wanted {
+		if now := v.tabletsAreHealthy(); now != nil {
+			return now
+		}
+		var err error
+		if moves, err = placement.Rebalance(v.layout(nil)); err != nil {
+			return waiting("Cannot plan the moves: %v", err)
+		}
+	}
+	// Even with evening out turned off, a move that has begun is finished.
+	if len(moves)+v.movesInFlight() == 0 {
+		return nil
+	}
+	return v.moving(moves)
+}}
+
+var evenOutLeaders = step{"EvenOutLeaders", func(v *view) *turn {
+	now := v.spreadLeaders()
+	if now == nil && v.evensOut() && v.count == v.wanted {
+		v.EvenOutPending = false
+	}
+	return now
+}}
+
+func (v *view) spreadLeaders() *turn {
+	if !v.evensOut() || v.count != v.wanted {
+		return nil
+	}
+	if now := v.tabletsAreHealthy(); now != nil {
+		return now
+	}
+	return handingOff("Handing leaders off", Handoffs(v.Kudu))
+}
+
+func (v *view) moving(moves []placement.Move) *turn {
+	now := &turn{message: "Moving replicas", run: &Run{Moves: moves}, left: len(moves) + v.movesInFlight()}
+	for _, move := range moves {
+		now.bytesLeft += move.Bytes
+	}
+	return now
+}
+
+// handingOff returns nil if there is nothing to hand off.
+func handingOff(message string, handoffs []placement.Handoff) *turn {
+	if len(handoffs) == 0 {
+		return nil
+	}
+	return &turn{message: message, run: &Run{Handoffs: handoffs}, left: len(handoffs)}
+}
+
+func (v *view) movesInFlight() int {
+	return len(filter(v.Kudu.Tablets, func(t cluster.Tablet) bool {
+		_, leaving := first(t.Members, func(m cluster.Member) bool { return m.Leaving })
+		return leaving
+	}))
+}
+
+// imbalance returns what evening out would do if disks were no limit, or nil while that is unknown.
+func (v *view) imbalance() *string {
+	if v.Mover != nil {
+		return new("Replicas or leaders are being moved")
+	}
+	if v.tabletsAreHealthy() != nil {
+		return nil
+	}
+	servers, tablets := layout(v.Kudu, nil, nil)
+	for i := range servers {
+		servers[i].Room = unlimited
+	}
+	moves, err := placement.Rebalance(servers, tablets)
+	if err != nil {
+		return nil
+	}
+	if len(moves) > 0 {
+		return new(fmt.Sprintf("Evening out would move %d replicas", len(moves)))
+	}
+	if handoffs := Handoffs(v.Kudu); len(handoffs) > 0 {
+		return new(fmt.Sprintf("Evening out would hand off %d leaders", len(handoffs)))
+	}
+	return new("")
+}

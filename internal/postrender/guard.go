@@ -1,0 +1,68 @@
+package postrender
+
+import (
+	"errors"
+	"fmt"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	psa "k8s.io/pod-security-admission/api"
+	"k8s.io/pod-security-admission/policy"
+)
+
+// refusePrivileges keeps a spec's author from gaining more, through the
+// operator's rights, than that of running ordinary pods in the namespace.
+func refusePrivileges(m *manifest) error {
+	for _, object := range m.objects {
+		if err := checkObject(object, m.Namespace); err != nil {
+			return fmt.Errorf("%s %q is refused: %w", object.GetKind(), object.GetName(), err)
+		}
+	}
+	return nil
+}
+
+func checkObject(object *unstructured.Unstructured, namespace string) error {
+	if other := object.GetNamespace(); other != "" && other != namespace {
+		return errors.New("it is outside the cluster's namespace")
+	}
+	switch object.GetKind() {
+	case "StatefulSet":
+		return checkPods(object)
+	case "Service":
+		return checkService(object)
+	case "ConfigMap", "Ingress", "NetworkPolicy", "PodDisruptionBudget", "ServiceAccount":
+		return nil
+	default:
+		return errors.New("the operator does not create objects of this kind")
+	}
+}
+
+func checkPods(object *unstructured.Unstructured) error {
+	var set appsv1.StatefulSet
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &set); err != nil {
+		return err
+	}
+	evaluator, err := policy.NewEvaluator(policy.DefaultChecks(), nil)
+	if err != nil {
+		return err
+	}
+	baseline := psa.LevelVersion{Level: psa.LevelBaseline, Version: psa.LatestVersion()}
+	result := policy.AggregateCheckResults(evaluator.EvaluatePod(baseline, &set.Spec.Template.ObjectMeta, &set.Spec.Template.Spec))
+	if !result.Allowed {
+		return fmt.Errorf("its pods exceed the baseline Pod Security level. Remove from the spec: %s", result.ForbiddenDetail())
+	}
+	return nil
+}
+
+func checkService(object *unstructured.Unstructured) error {
+	var service corev1.Service
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &service); err != nil {
+		return err
+	}
+	if len(service.Spec.ExternalIPs) > 0 || service.Spec.Type == corev1.ServiceTypeExternalName {
+		return errors.New("externalIPs and ExternalName can redirect other people's traffic")
+	}
+	return nil
+}

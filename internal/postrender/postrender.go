@@ -1,0 +1,90 @@
+// Package postrender edits and checks the chart's objects before Helm applies
+// them. It has no side effects, and equal input gives equal output.
+package postrender
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/yaml"
+
+	"kuduoperator.io/kudu-operator/internal/cluster"
+)
+
+// Input is what the edits need to know beside the manifest.
+type Input struct {
+	Name      string
+	Namespace string
+	Roles     map[cluster.Role]RoleInput
+}
+
+// RoleInput is what the edits need to know of one role.
+type RoleInput struct {
+	// Start lacks what only the manifest says: the image, the flags and the template's digest.
+	Start cluster.Start
+	// Sizes are those of the live StatefulSet's claim templates, by name.
+	Sizes map[string]string
+}
+
+// manifest is a release's objects while they are being edited.
+type manifest struct {
+	Input
+	objects  []*unstructured.Unstructured
+	rendered cluster.Rendered
+}
+
+// The guard comes last, so that no edit escapes it.
+var edits = []func(*manifest) error{markOwnership, restartOnDelete, addReadinessGate, keepClaimSizes, stampStart, refusePrivileges}
+
+// Run returns the edited manifest, and what it asks of each role.
+func Run(in Input, text io.Reader) (*bytes.Buffer, cluster.Rendered, error) {
+	objects, err := Parse(text)
+	if err != nil {
+		return nil, nil, err
+	}
+	m := &manifest{Input: in, objects: objects, rendered: cluster.Rendered{}}
+	for _, edit := range edits {
+		if err := edit(m); err != nil {
+			return nil, nil, err
+		}
+	}
+	out := &bytes.Buffer{}
+	for _, object := range m.objects {
+		out.WriteString("---\n")
+		if err := json.NewEncoder(out).Encode(object.Object); err != nil {
+			return nil, nil, err
+		}
+	}
+	return out, m.rendered, nil
+}
+
+// Parse splits a manifest into its objects.
+func Parse(text io.Reader) ([]*unstructured.Unstructured, error) {
+	var objects []*unstructured.Unstructured
+	for decoder := yaml.NewYAMLToJSONDecoder(text); ; {
+		var object *unstructured.Unstructured
+		if err := decoder.Decode(&object); errors.Is(err, io.EOF) {
+			return objects, nil
+		} else if err != nil {
+			return nil, fmt.Errorf("reading the rendered manifest: %w", err)
+		}
+		if object != nil {
+			objects = append(objects, object)
+		}
+	}
+}
+
+// statefulSets returns each role's StatefulSet.
+func (m *manifest) statefulSets() map[cluster.Role]*unstructured.Unstructured {
+	sets := map[cluster.Role]*unstructured.Unstructured{}
+	for _, object := range m.objects {
+		if object.GetKind() == "StatefulSet" {
+			sets[cluster.Role(object.GetLabels()[cluster.LabelComponent])] = object
+		}
+	}
+	return sets
+}

@@ -1,0 +1,90 @@
+package release
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"helm.sh/helm/v3/pkg/strvals"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"kuduoperator.io/kudu-operator/api/v1alpha1"
+	"kuduoperator.io/kudu-operator/internal/cluster"
+	"kuduoperator.io/kudu-operator/internal/postrender"
+)
+
+// Override returns a copy of a spec with the watch's overrideValues set. The
+// library would set them only for Helm, and the plan would work from other counts.
+func (w Watch) Override(spec map[string]any) (map[string]any, error) {
+	spec = runtime.DeepCopyJSON(spec)
+	for _, key := range slices.Sorted(maps.Keys(w.OverrideValues)) {
+		if err := strvals.ParseInto(key+"="+w.OverrideValues[key], spec); err != nil {
+			return nil, fmt.Errorf("overrideValues %q: %w", key, err)
+		}
+	}
+	return spec, nil
+}
+
+// Values returns the chart's values: the spec, and what the operator holds apart from it.
+func Values(spec map[string]any, held cluster.Held, operatorNamespace string) map[string]any {
+	values := runtime.DeepCopyJSON(spec)
+	values["tserver"].(map[string]any)["replicas"] = held.TargetTServers
+	operator := map[string]any{
+		"managed":           true,
+		"namespace":         operatorNamespace,
+		"masters":           held.Masters,
+		"masterServices":    held.MasterServices,
+		"masterList":        held.MasterList,
+		"tserverMasterList": held.PublishedMasters,
+		"clientMasterList":  held.PublishedMasters,
+		"mayFound":          held.MayFound,
+		"mayJoin":           held.MayJoin,
+		"tservers":          held.TServers,
+		"tserverServices":   held.TServerServices,
+	}
+	for role, image := range held.Images {
+		operator[string(role)+"Image"] = image
+	}
+	values["operator"] = operator
+	return values
+}
+
+// PostRenderInput returns what the post-renderer needs from a snapshot.
+func PostRenderInput(s *cluster.Snapshot, held cluster.Held) (postrender.Input, error) {
+	input := postrender.Input{Name: s.Name, Namespace: s.Namespace, Roles: map[cluster.Role]postrender.RoleInput{}}
+	for _, role := range cluster.Roles {
+		settings, ports := s.Settings(role), any(s.Spec.Master.Ports)
+		start := cluster.Start{References: s.Group(role).References.Digest, AskedFlags: flagNames(s.Spec.Flags, settings.Flags)}
+		if role == cluster.TServerRole {
+			start.Masters, ports = held.PublishedMasters, s.Spec.TServer.Ports
+		}
+		if strings.HasPrefix(s.Spec.Suspend, fmt.Sprintf("%s-%s-", s.Name, role)) {
+			start.Suspend = s.Spec.Suspend
+		}
+		settings.Flags, settings.UI = nil, v1alpha1.UI{}
+		var err error
+		start.Asked, err = postrender.Digest([]any{settings, ports, s.Spec.Image.PullPolicy, s.Spec.Image.PullSecrets, s.Spec.Clock, s.Spec.CommonLabels, s.Spec.ServiceAccount.Name})
+		if err != nil {
+			return input, err
+		}
+		roleInput := postrender.RoleInput{Start: start}
+		if set := s.Group(role).Set; set != nil {
+			roleInput.Sizes = set.Sizes
+		}
+		input.Roles[role] = roleInput
+	}
+	return input, nil
+}
+
+// flagNames spells names as the chart does.
+func flagNames(layers ...v1alpha1.Flags) []string {
+	var names []string
+	for _, flags := range layers {
+		for name := range flags {
+			names = append(names, strings.ReplaceAll(strings.TrimLeft(name, "-"), "-", "_"))
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}

@@ -1,0 +1,81 @@
+// Package status turns a decision into a KuduCluster's status, events and metrics.
+package status
+
+import (
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"kuduoperator.io/kudu-operator/api/v1alpha1"
+	"kuduoperator.io/kudu-operator/internal/cluster"
+	"kuduoperator.io/kudu-operator/internal/plan"
+)
+
+// Next returns the status to write, and whether it differs enough from the last to be worth a write.
+func Next(s *cluster.Snapshot, held cluster.Held, decision plan.Decision) (v1alpha1.KuduClusterStatus, bool) {
+	next := *s.Status.DeepCopy()
+	next.ObservedGeneration = s.Generation
+	next.Selector = labels.Set{cluster.LabelName: cluster.AppName, cluster.LabelInstance: s.Name, cluster.LabelComponent: string(cluster.TServerRole)}.String()
+	next.SettledTServers, next.EvenOutPending = int32(decision.SettledTServers), decision.EvenOutPending
+	next.Servers = decision.Servers
+	// An operation that is paused or refused midway is still the one to go on with.
+	if s.Rendered != nil {
+		var addresses []string
+		for _, master := range s.Servers(cluster.MasterRole, held.PublishedMasters) {
+			addresses = append(addresses, master.Address)
+		}
+		next.MasterAddresses, next.Plan = strings.Join(addresses, ","), decision.Plan
+	}
+	countServers(s, &next)
+	if s.Kudu.ClusterID != "" && (decision.Stall == nil || decision.Stall.Reason != plan.ReasonWrongClusterID) {
+		next.ClusterID = s.Kudu.ClusterID
+	}
+	next.Tablets = countTablets(s.Kudu)
+	setConditions(s, decision, &next)
+	return next, differs(s.Status, next)
+}
+
+func countServers(s *cluster.Snapshot, next *v1alpha1.KuduClusterStatus) {
+	next.ReadyMasters, next.TServers, next.ReadyTServers = 0, 0, 0
+	var versions []string
+	for _, server := range s.Existing(cluster.Roles...) {
+		if server.Role == cluster.TServerRole && server.Pod != nil {
+			next.TServers++
+		}
+		if master, answers := s.Kudu.MasterAt(server.Address); answers {
+			next.ReadyMasters++
+			versions = append(versions, master.Version)
+		}
+		if tserver, _ := s.Kudu.TServerAt(server.Address); tserver.Live() {
+			next.ReadyTServers++
+			versions = append(versions, tserver.Version)
+		}
+	}
+	if slices.Sort(versions); len(versions) > 0 {
+		next.Version = strings.Join(slices.Compact(versions), ",")
+	}
+}
+
+func countTablets(reading cluster.Kudu) *v1alpha1.TabletCounts {
+	if reading.ClusterID == "" {
+		return nil
+	}
+	counts := map[cluster.TabletHealth]int32{}
+	for _, tablet := range reading.Tablets {
+		counts[tablet.Health]++
+	}
+	return &v1alpha1.TabletCounts{Healthy: counts[cluster.Healthy], UnderReplicated: counts[cluster.UnderReplicated], Unavailable: counts[cluster.Unavailable]}
+}
+
+// differs overlooks small changes of size, which never stop under writes.
+func differs(last, next v1alpha1.KuduClusterStatus) bool {
+	next = *next.DeepCopy()
+	for i := range min(len(last.Servers), len(next.Servers)) {
+		if before, now := last.Servers[i].Bytes, next.Servers[i].Bytes; before != nil && now != nil && max(*before-*now, *now-*before) < *before/20 {
+			next.Servers[i].Bytes = before
+		}
+	}
+	return !equality.Semantic.DeepEqual(last, next)
+}
