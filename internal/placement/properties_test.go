@@ -52,12 +52,17 @@ func (p planner) sets(servers []Server) func(Tablet) [][]string {
 	return func(tablet Tablet) [][]string { return replicaSets(servers, tablet, p.drainOnly) }
 }
 
+// planScore ranks placements by evenness, then by the moves that they need.
+func planScore(servers []Server, before []Tablet) func([]Tablet) []int {
+	return func(after []Tablet) []int {
+		copies, _ := arrivals(servers, before, after)
+		return append(unevenness(servers, after, groupings...), copies)
+	}
+}
+
 func TestNoPlacementIsMoreEvenOrNeedsFewerMoves(t *testing.T) {
 	forEachPlanner(t, limits{servers: 5, tablets: 5}, func(t *rapid.T, p planner, servers []Server, tablets []Tablet) {
-		score := func(after []Tablet) []int {
-			copies, _ := arrivals(servers, tablets, after)
-			return append(unevenness(servers, after, groupings...), copies)
-		}
+		score := planScore(servers, tablets)
 		if _, after, ok := p.run(t, servers, tablets); ok {
 			require.Equal(t, leastScore(tablets, p.sets(servers), score), score(after))
 		}
@@ -85,6 +90,30 @@ func TestNoZoneIsMoreCrowdedThanItMustBe(t *testing.T) {
 				require.LessOrEqual(t, crowding(servers, tablet.Replicas), crowding(servers, set), "%v could be on %v", tablet, set)
 			}
 		}
+	})
+}
+
+func TestZonesCostNoNeedlessMoves(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		servers, tablets := limits{servers: 6, tablets: 4, zones: 3}.draw(t)
+		_, planned, ok := planners[0].run(t, servers, tablets)
+		if !ok {
+			return
+		}
+		// The rivals put each tablet in the same zones as the plan does.
+		zones := func(replicas []string) []string {
+			var zones []string
+			for _, id := range replicas {
+				zones = append(zones, serverByID(servers, id).Zone)
+			}
+			return slices.Sorted(slices.Values(zones))
+		}
+		rivals := func(tablet Tablet) [][]string {
+			want := zones(planned[indexByID(tablets)[tablet.ID]].Replicas)
+			return slices.DeleteFunc(replicaSets(servers, tablet, false), func(set []string) bool { return !slices.Equal(zones(set), want) })
+		}
+		score := planScore(servers, tablets)
+		require.Equal(t, leastScore(tablets, rivals, score), score(planned))
 	})
 }
 

@@ -26,7 +26,7 @@ func (e effect) less(other effect) bool {
 }
 
 // breakTies gives each arrival one chance to swap: with a tablet that stays on
-// the server that it left, or with another arrival.
+// the server that it left, or with another arrival. Neither adds a move.
 func breakTies(n *network) {
 	s := &swapper{network: n, stored: make([]int64, len(n.open))}
 	for _, server := range n.open {
@@ -89,7 +89,6 @@ func (s *swapper) improve(arrivals []spot, turn int) {
 // weigh reports the effect of a swap, and whether it keeps the higher aims.
 func (s *swapper) weigh(a, b spot) (effect, bool) {
 	var e effect
-	var moves int64
 	for _, pair := range [][2]spot{{a, b}, {b, a}} {
 		from, to := pair[0], spot{pair[0].item, pair[1].server}
 		it, source, target := &s.items[from.item], *s.mark(from.item, from.server), *s.mark(to.item, to.server)
@@ -99,7 +98,6 @@ func (s *swapper) weigh(a, b spot) (effect, bool) {
 		if zone := s.zoneOf[to.server]; zone != s.zoneOf[from.server] && s.linkCost(s.slot(to.item, zone), 1) > 0 {
 			return e, false
 		}
-		moves += target.cost() - source.cost()
 		e.bytesCopied += s.copied(to) - s.copied(from)
 		switch it.Leader {
 		case s.open[from.server].ID:
@@ -111,7 +109,7 @@ func (s *swapper) weigh(a, b spot) (effect, bool) {
 	// This is half the change in the sum of the squares of the servers' bytes.
 	shifted := s.items[a.item].Bytes - s.items[b.item].Bytes
 	e.byteSpread = float64(shifted) * float64(shifted+s.stored[b.server]-s.stored[a.server])
-	return e, moves <= 0
+	return e, true
 }
 
 func (s *swapper) copied(at spot) int64 {
