@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 const (
@@ -75,7 +76,7 @@ func TestAnInterruptedSettingAsideIsFinished(t *testing.T) {
 	s := newServer(t, "demo-master-0", "")
 	s.create(firstSteps...)
 	s.program("mv", `[[ $1 != */data ]] && command -p mv "$@"`)
-	assert.Error(t, s.container().Run())
+	require.Error(t, s.container().Run())
 	s.remove("bin/mv")
 	s.start()
 	assert.Len(t, s.setAside("instance"), 2)
@@ -89,7 +90,7 @@ func TestAMasterThatLostPartOfItsDiskCountsAsEmpty(t *testing.T) {
 			s.remove(lost)
 			s.requireRefusal("EmptyMaster:")
 
-			// Leave to found a cluster is no leave to put away what may be the only catalog.
+			// Permission to found a cluster does not cover putting away what may be the only catalog.
 			s.write("config/mayFound", "true")
 			s.start()
 			assert.Empty(t, s.setAside(""))

@@ -38,7 +38,7 @@ func (s *server) path(name string) string { return filepath.Join(s.root, name) }
 func (s *server) write(name, text string) {
 	s.t.Helper()
 	require.NoError(s.t, os.MkdirAll(filepath.Dir(s.path(name)), 0o700))
-	require.NoError(s.t, os.WriteFile(s.path(name), []byte(text), 0o700)) //nolint:gosec // Some are programs.
+	require.NoError(s.t, os.WriteFile(s.path(name), []byte(text), 0o700))
 }
 
 func (s *server) read(name string) string {
@@ -68,7 +68,7 @@ func (s *server) remove(name string) {
 func (s *server) program(name, body string) { s.write("bin/"+name, "#!/usr/bin/env bash\n"+body+"\n") }
 
 func (s *server) script(name string, arguments ...string) *exec.Cmd {
-	cmd := exec.CommandContext(s.t.Context(), "bash", append([]string{s.path("config/" + name)}, arguments...)...) //nolint:gosec // The chart's own script.
+	cmd := exec.CommandContext(s.t.Context(), "bash", append([]string{s.path("config/" + name)}, arguments...)...)
 	cmd.Env = []string{
 		"PATH=" + s.path("bin") + ":" + os.Getenv("PATH"), "ROOT=" + s.root,
 		"POD_NAME=" + s.pod, "KUDU_HOST=" + s.pod + ".db.svc.cluster.local", "KUDU_MEMORY_BYTES=2147483648",

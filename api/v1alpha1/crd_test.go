@@ -22,7 +22,7 @@ import (
 
 func readYAML[T any](t *testing.T, path string) (value T) {
 	t.Helper()
-	text, err := os.ReadFile(path) //nolint:gosec // A file of this repository.
+	text, err := os.ReadFile(path)
 	require.NoError(t, err)
 	require.NoError(t, yaml.Unmarshal(text, &value))
 	return value
@@ -114,7 +114,7 @@ func TestBadSpecsAreRefusedWithTheCause(t *testing.T) {
 		"suspend: demo-master-tserver-0":          "a pod of this cluster",
 		"suspend: demo-tserver":                   "spec.suspend",
 	} {
-		assert.ErrorContains(t, a.admit(a.object("demo", spec), nil), want, spec)
+		require.ErrorContains(t, a.admit(a.object("demo", spec), nil), want, spec)
 	}
 	for _, name := range []string{"a.b", "1st", strings.Repeat("a", 32)} {
 		assert.ErrorContains(t, a.admit(a.object(name, ""), nil), "host name", name)
@@ -136,9 +136,9 @@ func TestStoredFormatCannotBeEdited(t *testing.T) {
 		{"", "master: {storage: {accessModes: [ReadWriteOncePod]}}", "accessModes cannot be changed"},
 	} {
 		from, to := a.object("demo", c.from), a.object("demo", c.to)
-		assert.NoError(t, a.admit(to, nil))
-		assert.ErrorContains(t, a.admit(to, from), c.want)
-		assert.ErrorContains(t, a.admit(from, to), c.want)
+		require.NoError(t, a.admit(to, nil))
+		require.ErrorContains(t, a.admit(to, from), c.want)
+		require.ErrorContains(t, a.admit(from, to), c.want)
 	}
 }
 
@@ -153,7 +153,7 @@ func TestWhatTheOperatorCanCarryOutMayBeEditedAndReverted(t *testing.T) {
 		"image: {tag: 1.17.1, allowUnsupportedVersionChange: true}, flags: {a: 1, b: true, c: text}",
 	} {
 		edited := a.object("my-db", spec)
-		assert.NoError(t, a.admit(edited, plain), spec)
-		assert.NoError(t, a.admit(plain, edited), spec)
+		require.NoError(t, a.admit(edited, plain), spec)
+		require.NoError(t, a.admit(plain, edited), spec)
 	}
 }

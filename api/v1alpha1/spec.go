@@ -152,7 +152,7 @@ func (i Image) Reference() string {
 }
 
 // Clock selects Kudu's time source.
-// +kubebuilder:validation:XValidation:rule="(self.?source.orValue('') == 'builtin') == (has(self.servers) && size(self.servers) > 0)",message="clock.source builtin needs clock.servers, and no other source uses them"
+// +kubebuilder:validation:XValidation:rule="(self.?source.orValue('system') == 'builtin') == (has(self.servers) && size(self.servers) > 0)",message="clock.source builtin needs clock.servers, and no other source uses them"
 type Clock struct {
 	// With system, every node's clock must be synchronized by NTP. With builtin, Kudu asks the NTP servers itself.
 	// With unsynchronized, Kudu trusts the node's clock unchecked, which is only safe when all pods run on one machine.

@@ -108,7 +108,7 @@ spec:
                 x-kubernetes-validations:
                 - message: clock.source builtin needs clock.servers, and no other
                     source uses them
-                  rule: (self.?source.orValue('') == 'builtin') == (has(self.servers)
+                  rule: (self.?source.orValue('system') == 'builtin') == (has(self.servers)
                     && size(self.servers) > 0)
               clusterDomain:
                 default: cluster.local
@@ -7298,9 +7298,10 @@ spec:
         - fieldPath: .spec.suspend
           message: suspend must name a pod of this cluster, as <name>-master-0 or
             <name>-tserver-0
-          rule: self.?spec.?suspend.orValue('') == '' || ['-master-', '-tserver-'].exists(role,
-            self.spec.suspend.startsWith(self.metadata.name + role)) && size(self.spec.suspend.split('-'))
-            == size(self.metadata.name.split('-')) + 2
+          rule: '!has(self.spec) || !has(self.spec.suspend) || size(self.spec.suspend)
+            == 0 || [''-master-'', ''-tserver-''].exists(role, self.spec.suspend.startsWith(self.metadata.name
+            + role)) && size(self.spec.suspend.split(''-'')) == size(self.metadata.name.split(''-''))
+            + 2'
     served: true
     storage: true
     subresources:
