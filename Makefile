@@ -34,7 +34,6 @@ demo: ## Start the sandbox, create a cluster, and scale it from 3 to 5 to 4 unde
 
 install: ## Install the CRD and its admission policy
 	kubectl apply --kustomize config/crd
-	kubectl wait --for condition=Established crd/kuduclusters.kuduoperator.io
 
 uninstall: ## Remove the CRD; refused while a KuduCluster exists
 	@clusters=$$(kubectl get kuduclusters.kuduoperator.io --all-namespaces --output name); \

@@ -6,11 +6,14 @@ metadata:
   labels: {app.kubernetes.io/name: kudu-operator}
 rules:
   - apiGroups: [""]
-    resources: [nodes, persistentvolumes]
-    verbs: [get, list, watch]
+    resources: [nodes]
+    verbs: [list, watch]
+  - apiGroups: [""]
+    resources: [persistentvolumes]
+    verbs: [get]
   - apiGroups: [storage.k8s.io]
     resources: [storageclasses]
-    verbs: [get, list, watch]
+    verbs: [list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
