@@ -40,16 +40,16 @@ func TestAnEmptyMasterDoesNotStartWithoutPermission(t *testing.T) {
 	for name, c := range map[string]struct{ pod, values string }{
 		"in a founded cluster":      {"demo-master-1", founded},
 		"while another may join":    {"demo-master-2", joining},
-		"with nobody to join":       {"demo-master-0", "operator: {mayFound: false, mayJoin: 0, masterList: 1}"},
+		"with nobody to join":       {"demo-master-0", "operator: {mayFound: false, mayJoin: 0, masterList: [0]}"},
 		"before it is in the list":  {"demo-master-3", "operator: {mayFound: false, mayJoin: 3}"},
-		"outside the founders list": {"demo-master-1", "operator: {mayFound: true, masterList: 1}"},
+		"outside the founders list": {"demo-master-1", "operator: {mayFound: true, masterList: [0]}"},
 	} {
 		t.Run(name, func(t *testing.T) { newServer(t, c.pod, c.values).requireRefusal("EmptyMaster:") })
 	}
 }
 
 func TestAnEmptyMasterRefusesAtOnceAndThenWaitsForAWhile(t *testing.T) {
-	s := newServer(t, "demo-master-1", "operator: {mayFound: false, masterList: 1}")
+	s := newServer(t, "demo-master-1", "operator: {mayFound: false, masterList: [0]}")
 	s.program("sleep", `echo >>"$ROOT/slept"`)
 	s.requireRefusal("EmptyMaster:")
 	assert.NoFileExists(t, s.path("slept"))

@@ -31,7 +31,7 @@ func (o objects) serverServices(role string) (count int) {
 
 func TestTheOperatorHoldsEachCountApart(t *testing.T) {
 	rendered := render(t, `operator: {managed: true, masters: 2, masterServices: 5, tservers: 4, tserverServices: 6,
-  masterList: 2, tserverMasterList: 5, clientMasterList: 1, mayFound: false, mayJoin: 0}`)
+  masterList: [0, 1], publishedMasters: 5, mayFound: false, mayJoin: 0}`)
 	assert.EqualValues(t, 2, *rendered.statefulSet("master").Spec.Replicas)
 	assert.EqualValues(t, 4, *rendered.statefulSet("tserver").Spec.Replicas)
 	assert.Equal(t, 5, rendered.serverServices("master"))
@@ -39,7 +39,7 @@ func TestTheOperatorHoldsEachCountApart(t *testing.T) {
 	assert.Subset(t, rendered.config(), map[string]string{
 		"masters": addresses(2), "tserverMasters": addresses(5), "mayFound": "false", "mayJoin": "0",
 	})
-	assert.Equal(t, addresses(1), rendered["ConfigMap/demo-connection"].(*corev1.ConfigMap).Data["masterAddresses"])
+	assert.Equal(t, addresses(5), rendered["ConfigMap/demo-connection"].(*corev1.ConfigMap).Data["masterAddresses"])
 }
 
 func TestHibernationKeepsEveryAddress(t *testing.T) {

@@ -38,7 +38,7 @@ func TestPodTemplatesStayTheSame(t *testing.T) {
 		"under the operator":     "operator: {managed: true, namespace: ops, mayFound: false, mayJoin: 2}",
 		"with more servers":      "{master: {replicas: 5}, tserver: {replicas: 9}}",
 		"with single servers":    "{master: {replicas: 1}, tserver: {replicas: 1}}",
-		"while counts are held":  "operator: {masters: 2, tservers: 5, masterList: 2, tserverMasterList: 5, clientMasterList: 1}",
+		"while counts are held":  "operator: {masters: 2, tservers: 5, masterList: [0, 2], publishedMasters: 5}",
 		"with larger disks":      "{master: {storage: {size: 1Ti}}, tserver: {storage: {size: 1Ti}}}",
 		"with a server at rest":  "{suspend: demo-tserver-1, hibernated: true}",
 		"with operator settings": "{paused: true, overrideRule: ReplicasCaughtUp, rebuildOnLostNode: true, deletionPolicy: Forbid}",

@@ -12,7 +12,7 @@ import (
 )
 
 func TestKuduGetsItsFlagsMastersAndMemory(t *testing.T) {
-	s := newServer(t, "demo-tserver-0", `{flags: {text: "$(false) * 'a'"}, operator: {tserverMasterList: 5}}`)
+	s := newServer(t, "demo-tserver-0", `{flags: {text: "$(false) * 'a'"}, operator: {publishedMasters: 5}}`)
 	assert.Subset(t, s.start(), []string{
 		"tserver", "run", "--text=$(false) * 'a'", "--tserver_master_addrs=" + addresses(5),
 		"--memory_limit_hard_bytes=1610612736", "--block_cache_capacity_mb=307",

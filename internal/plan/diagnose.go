@@ -23,6 +23,7 @@ var crashCauses = []struct {
 	reason, cure string
 }{
 	{regexp.MustCompile(`StoredFormatMismatch:`), "StoredFormatMismatch", ""},
+	{regexp.MustCompile(`UnreadableDisk:`), "UnreadableDisk", ""},
 	{regexp.MustCompile(`(?i)clock.*(unsynchronized|not synchronized)|timed out waiting for clock|could not (read|get) (system )?(time|clock)`), "ClockUnsynchronized",
 		"Run NTP on the node, or set spec.clock.source to builtin with your NTP servers, or to unsynchronized if all pods share one machine."},
 	{regexp.MustCompile(`(?i)hole.?punch`), "NoHolePunching", "Use a StorageClass with ext4 or XFS."},

@@ -31,17 +31,16 @@ func Values(spec map[string]any, held cluster.Held, operatorNamespace string) ma
 	values := runtime.DeepCopyJSON(spec)
 	values["tserver"].(map[string]any)["replicas"] = held.TargetTServers
 	operator := map[string]any{
-		"managed":           true,
-		"namespace":         operatorNamespace,
-		"masters":           held.Masters,
-		"masterServices":    held.MasterServices,
-		"masterList":        held.MasterList,
-		"tserverMasterList": held.PublishedMasters,
-		"clientMasterList":  held.PublishedMasters,
-		"mayFound":          held.MayFound,
-		"mayJoin":           held.MayJoin,
-		"tservers":          held.TServers,
-		"tserverServices":   held.TServerServices,
+		"managed":          true,
+		"namespace":        operatorNamespace,
+		"masters":          held.Masters,
+		"masterServices":   held.MasterServices,
+		"masterList":       held.MasterList,
+		"publishedMasters": held.PublishedMasters,
+		"mayFound":         held.MayFound,
+		"mayJoin":          held.MayJoin,
+		"tservers":         held.TServers,
+		"tserverServices":  held.TServerServices,
 	}
 	for role, image := range held.Images {
 		operator[string(role)+"Image"] = image

@@ -17,12 +17,23 @@ Most helpers take a role: a dict with the chart's context as "root" and
 {{ .Release.Namespace }}.svc.{{ .Values.clusterDomain }}
 {{- end }}
 
-{{/* The masters' addresses. Takes "root" and "list", the operator's value that says how many. */}}
+{{/* The masters' addresses for tservers and clients. */}}
 {{- define "kudu.masterAddresses" -}}
+{{- $count := dig "publishedMasters" .Values.master.replicas (.Values.operator | default dict) }}
+{{- include "kudu.addressesOfMasters" (dict "root" . "ordinals" (until (int $count))) }}
+{{- end }}
+
+{{/* The masters' own list, which the operator changes by one at a time. */}}
+{{- define "kudu.masterList" -}}
+{{- $ordinals := dig "masterList" (until (int .Values.master.replicas)) (.Values.operator | default dict) }}
+{{- include "kudu.addressesOfMasters" (dict "root" . "ordinals" $ordinals) }}
+{{- end }}
+
+{{- define "kudu.addressesOfMasters" -}}
 {{- $root := .root }}
 {{- $addresses := list }}
-{{- range until (dig .list $root.Values.master.replicas ($root.Values.operator | default dict) | int) }}
-  {{- $host := printf "%s-master-%d.%s" $root.Release.Name . (include "kudu.domain" $root) }}
+{{- range .ordinals }}
+  {{- $host := printf "%s-master-%d.%s" $root.Release.Name (int .) (include "kudu.domain" $root) }}
   {{- $addresses = append $addresses (printf "%s:%d" $host (int $root.Values.master.ports.rpc)) }}
 {{- end }}
 {{- join "," $addresses }}

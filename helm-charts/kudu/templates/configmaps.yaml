@@ -3,8 +3,8 @@ apiVersion: v1
 kind: ConfigMap
 metadata: {{- include "kudu.metadata" (dict "root" . "name" (print .Release.Name "-config")) | nindent 2 }}
 data:
-  masters: {{ include "kudu.masterAddresses" (dict "root" . "list" "masterList") | quote }}
-  tserverMasters: {{ include "kudu.masterAddresses" (dict "root" . "list" "tserverMasterList") | quote }}
+  masters: {{ include "kudu.masterList" . | quote }}
+  tserverMasters: {{ include "kudu.masterAddresses" . | quote }}
   mayFound: {{ dig "mayFound" true $operator | quote }}
   mayJoin: {{ dig "mayJoin" -1 $operator | int | quote }}
   suspend: {{ .Values.suspend | default "" | quote }}
@@ -17,4 +17,4 @@ apiVersion: v1
 kind: ConfigMap
 metadata: {{- include "kudu.metadata" (dict "root" . "name" (print .Release.Name "-connection")) | nindent 2 }}
 data:
-  masterAddresses: {{ include "kudu.masterAddresses" (dict "root" . "list" "clientMasterList") | quote }}
+  masterAddresses: {{ include "kudu.masterAddresses" . | quote }}

@@ -26,7 +26,7 @@ any object changes. Claims outlive a release, so a new install over old disks is
 
 {{- with $stored := (lookup "v1" "ConfigMap" .Release.Namespace (print $name "-config")).data }}
   {{- $advice := "Keep the old values, or install a new cluster and copy the tables with 'kudu table copy'" }}
-  {{- if ne $stored.masters (include "kudu.masterAddresses" (dict "root" $ "list" "masterList")) }}
+  {{- if ne $stored.masters (include "kudu.masterList" $) }}
     {{- fail (printf "clusterDomain, master.replicas and master.ports.rpc cannot be changed: Kudu has stored the addresses %s. %s" $stored.masters $advice) }}
   {{- end }}
   {{- $wanted := include "kudu.flagLines" (dict "root" $ "role" "tserver") | splitList "\n" }}
