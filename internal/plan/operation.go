@@ -181,7 +181,7 @@ func (v *view) describe(name string, steps []step, current int, now *turn) *v1al
 
 // lastStep returns a step as status has it for the same operation and count.
 func (v *view) lastStep(operation, name string) v1alpha1.Step {
-	if v.lastOperation() != operation || int(v.Status.Plan.TServers) != v.wanted {
+	if v.Status.Plan == nil || v.Status.Plan.Operation != operation || int(v.Status.Plan.TServers) != v.wanted {
 		return v1alpha1.Step{}
 	}
 	found, _ := first(v.Status.Plan.Steps, func(s v1alpha1.Step) bool { return s.Name == name })

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"kuduoperator.io/kudu-operator/api/v1alpha1"
 	"kuduoperator.io/kudu-operator/internal/cluster"
 )
 
@@ -77,7 +78,7 @@ func (v *view) awaitRestarted(role cluster.Role) *turn {
 		return readingAgain()
 	}
 	name := restartStepOf(role)
-	if last := v.lastStep(v.lastOperation(), name); last.Progress == nil || last.State == "Done" {
+	if last := v.lastStep(v.lastOperation(), name); last.Progress == nil || last.State == v1alpha1.StepDone {
 		return nil
 	}
 	if now := v.badChangeStops(); now != nil {
