@@ -10,7 +10,12 @@ import (
 
 const (
 	catchUpLimit = 250 * time.Millisecond
-	catchUpPause = 5 * time.Millisecond
+	catchUpPause = 10 * time.Millisecond
+
+	leadersTurn   = 25 * time.Millisecond
+	electionLimit = 300 * time.Millisecond
+	// hasteLimit is under the 1.5 s after which a leader that was not replaced takes writes again.
+	hasteLimit = time.Second
 )
 
 // TransferLeadership asks a tablet's leader to give way to successor. It fails
@@ -29,14 +34,40 @@ func (c *Client) TransferLeadership(ctx context.Context, tablet string, leader, 
 	if err != nil {
 		return err
 	}
-	// The leader refuses writes from now on, yet calls the election only at its
-	// next heartbeat, up to half a second away. Calling it here cuts that pause
-	// short. If this fails, the leader's own call still follows.
-	if c.awaitCatchUp(ctx, tablet, leader, successor) == nil {
-		request := &wire.ReplicaRequest{TabletId: tablet, ServerUuid: successor.UUID}
-		_ = c.call(ctx, successor.Address, consensusService, "RunLeaderElection", request, &wire.Outcome{})
-	}
+	c.hastenElection(ctx, tablet, leader, successor)
 	return nil
+}
+
+// hastenElection shortens the pause in writes that a step-down begins. A leader
+// calls the election when it next hears from its successor: at once if a write
+// was under way, else at a heartbeat up to half a second later. Two calls at one
+// moment spoil each other's votes, so the leader goes first, and an election
+// that ends undecided is called again. Should this fail, Kudu's timers still act.
+func (c *Client) hastenElection(ctx context.Context, tablet string, leader, successor Server) {
+	end, err := c.LogPosition(ctx, leader, tablet)
+	began := time.Now()
+	for quietSince := began; err == nil && time.Since(began) < hasteLimit; time.Sleep(catchUpPause) {
+		var position LogPosition
+		if position, err = c.LogPosition(ctx, successor, tablet); !position.Reached(end) {
+			quietSince = time.Now()
+			continue
+		}
+		var states map[string]Consensus
+		states, err = c.Consensus(ctx, successor, tablet)
+		wait := leadersTurn
+		switch states[tablet].Leader {
+		case leader.UUID:
+		case "":
+			wait = electionLimit
+		default:
+			return
+		}
+		if err == nil && time.Since(quietSince) > wait {
+			request := &wire.ReplicaRequest{TabletId: tablet, ServerUuid: successor.UUID}
+			err = c.call(ctx, successor.Address, consensusService, "RunLeaderElection", request, &wire.Outcome{})
+			quietSince = time.Now()
+		}
+	}
 }
 
 // awaitCatchUp waits briefly for follower to receive all that leader has now.

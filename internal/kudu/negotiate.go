@@ -15,7 +15,7 @@ const (
 	// The protocol's name and version, and two unused bytes.
 	greeting = "hrpc\x09\x00\x00"
 	// Without Kerberos any password passes, and the servers' own user is their superuser.
-	plainCredentials = "\x00kudu\x00kudu"
+	plainLogin = "\x00kudu\x00kudu"
 
 	negotiationCallID = -33
 	contextCallID     = -3
@@ -41,7 +41,7 @@ func negotiate(stream net.Conn) (net.Conn, error) {
 			return nil, fmt.Errorf("TLS handshake: %w", err)
 		}
 	}
-	login := &wire.Negotiation{Step: wire.Negotiation_SASL_INITIATE.Enum(), Mechanisms: plain, Token: []byte(plainCredentials)}
+	login := &wire.Negotiation{Step: wire.Negotiation_SASL_INITIATE.Enum(), Mechanisms: plain, Token: []byte(plainLogin)}
 	if _, err := exchange(stream, login, wire.Negotiation_SASL_SUCCESS); err != nil {
 		return nil, fmt.Errorf("log in: %w", err)
 	}

@@ -96,7 +96,7 @@ func TestMaintenanceAndQuiescingAreSetAndUnset(t *testing.T) {
 		seen := f.settled().TServers[0]
 		assert.Equal(t, step.on, seen.Maintenance)
 		assert.Equal(t, step.on, seen.Quiescing)
-		assert.Equal(t, step.state, f.list("tserver", "uuid", "state")[tserver.UUID])
+		assert.Equal(t, step.state, f.list("tserver", "state")[tserver.UUID])
 		assert.Contains(t, f.kudu("tserver", "quiesce", "status", tserver.Address), step.quiescing)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -24,8 +25,8 @@ func TestLostTServersAreNeverReadAsHealthy(t *testing.T) {
 	require.NoError(t, f.CreateTable(f.ctx, "events", 3, 3))
 	f.settled()
 	first, second := f.TServers[0], f.TServers[1]
-	awaitLoss := func(problem string, health cluster.TabletHealth) cluster.Kudu {
-		return f.await(observe.Detail{Lag: true}, func(t *assert.CollectT, reading cluster.Kudu) {
+	awaitLoss := func(problem string, health cluster.TabletHealth) {
+		f.await(observe.Detail{Lag: true}, func(t *assert.CollectT, reading cluster.Kudu) {
 			assert.Contains(t, tserverOf(reading, first.UUID).Problem, problem)
 			assert.Len(t, reading.Tablets, 3)
 			for _, tablet := range reading.Tablets {
@@ -122,16 +123,18 @@ func TestRunningFollowerThatLagsIsNamedAndGetsNoLeader(t *testing.T) {
 			assert.Equal(t, []string{slow.UUID}, tablet.Lagging)
 		}
 	})
-	const transferLogged = "Received request to transfer leadership"
+	askedToHandOff := func(server *local.Server) bool {
+		return strings.Contains(server.Log(), "transfer leadership to TS "+slow.UUID)
+	}
 	tablet := reading.Tablets[0]
 	require.ErrorContains(t, f.client.TransferLeadership(f.ctx, tablet.ID, f.tserver(tablet.Leader).Server, slow.Server), "lags behind")
 	handoffs := []placement.Handoff{{Tablet: tablet.ID, From: tablet.Leader, To: slow.UUID}}
 	briefly, cancel := context.WithTimeout(f.ctx, time.Second)
 	defer cancel()
 	require.Error(t, hook.HandOffLeaders(briefly, f.client, reading, handoffs, ignoreProgress))
-	assert.NotContains(t, f.tserver(tablet.Leader).Log(), transferLogged)
+	assert.False(t, slices.ContainsFunc(f.TServers, askedToHandOff))
 
 	f.rejectUpdates(slow, false)
 	require.NoError(t, hook.HandOffLeaders(f.ctx, f.client, f.settled(), handoffs, ignoreProgress))
-	assert.Contains(t, f.tserver(tablet.Leader).Log(), transferLogged+" to TS "+slow.UUID)
+	assert.True(t, slices.ContainsFunc(f.TServers, askedToHandOff))
 }

@@ -25,7 +25,7 @@ func TestMain(m *testing.M) { local.Isolate(m.Run) }
 type fixture struct {
 	*local.Cluster
 	t      *testing.T
-	ctx    context.Context //nolint:containedctx // The test's own.
+	ctx    context.Context
 	client *kudu.Client
 }
 
@@ -39,8 +39,8 @@ func describeAnother(t *testing.T, masters, tservers int) *fixture {
 	home, err := local.Home()
 	require.NoError(t, err)
 	f := &fixture{local.New(home, t.TempDir(), masters, tservers), t, t.Context(), kudu.NewClient(local.Dial)}
-	quick := []string{"--never_fsync", "--log_preallocate_segments=false", "--log_container_preallocate_bytes=0"}
-	f.MasterFlags, f.TServerFlags = slices.Clone(quick), append(quick, "--heartbeat_interval_ms=200")
+	f.MasterFlags = []string{"--never_fsync", "--log_preallocate_segments=false", "--log_container_preallocate_bytes=0"}
+	f.TServerFlags = append([]string{"--heartbeat_interval_ms=200"}, f.MasterFlags...)
 	t.Cleanup(f.Stop)
 	t.Cleanup(f.client.Close)
 	return f
@@ -57,13 +57,13 @@ func (f *fixture) kudu(args ...string) string {
 	return output
 }
 
-// list returns two columns of "kudu master list" or "kudu tserver list" as a map.
-func (f *fixture) list(role, key, value string) map[string]string {
+// list returns a column of "kudu master list" or "kudu tserver list" by UUID.
+func (f *fixture) list(role, column string) map[string]string {
 	var rows []map[string]string
-	require.NoError(f.t, json.Unmarshal([]byte(f.kudu(role, "list", f.MasterList(), "--format=json", "--columns="+key+","+value)), &rows))
+	require.NoError(f.t, json.Unmarshal([]byte(f.kudu(role, "list", f.MasterList(), "--format=json", "--columns=uuid,"+column)), &rows))
 	values := map[string]string{}
 	for _, row := range rows {
-		values[row[key]] = row[value]
+		values[row["uuid"]] = row[column]
 	}
 	return values
 }
@@ -83,11 +83,15 @@ func (f *fixture) await(detail observe.Detail, check func(*assert.CollectT, clus
 	return reading
 }
 
-// settled waits for a complete reading in which every tablet is healthy and caught up.
+// settled waits for a complete reading in which every tserver answers, and every tablet is healthy and caught up.
 func (f *fixture) settled() cluster.Kudu {
 	f.t.Helper()
 	return f.await(observe.Detail{Lag: true}, func(t *assert.CollectT, reading cluster.Kudu) {
 		assert.Empty(t, reading.Problem)
+		for _, tserver := range reading.TServers {
+			assert.Empty(t, tserver.Problem)
+			assert.NotNil(t, tserver.FreeBytes)
+		}
 		for _, tablet := range reading.Tablets {
 			assert.Equal(t, cluster.Healthy, tablet.Health)
 			assert.Empty(t, tablet.Lagging)

@@ -23,7 +23,7 @@ func (f *fixture) makeLeader(master *local.Server) {
 			t.Errorf("%s leads; stepping it down: %v", leader.Address, f.client.StepDownMaster(f.ctx, leader.Address, leader.UUID, master.UUID))
 		}
 	})
-	assert.Equal(f.t, "LEADER", f.list("master", "uuid", "role")[master.UUID])
+	assert.Equal(f.t, "LEADER", f.list("master", "role")[master.UUID])
 }
 
 func (f *fixture) awaitMasterConfig(want ...cluster.MasterMember) {
@@ -66,7 +66,7 @@ func TestMastersStepDownAndShrinkToOne(t *testing.T) {
 
 	second.Kill()
 	f.Masters = f.Masters[:1]
-	assert.Equal(t, map[string]string{stays.UUID: "VOTER"}, f.list("master", "uuid", "member_type"))
+	assert.Equal(t, map[string]string{stays.UUID: "VOTER"}, f.list("master", "member_type"))
 	f.requireRows("events", 100)
 }
 
@@ -74,9 +74,12 @@ func TestForeignLeaderMasterIsAProblem(t *testing.T) {
 	ours, foreign := describe(t, 1, 1).start(), describeAnother(t, 1, 1).start()
 	ourID, foreignID := ours.settled().ClusterID, foreign.settled().ClusterID
 
-	reading := observe.ReadKudu(ours.ctx, ours.client, append(ours.MasterAddresses(), foreign.MasterList()), local.WebAddress, observe.Detail{})
-	assert.Contains(t, reading.Problem, ourID)
-	assert.Contains(t, reading.Problem, foreignID)
-	assert.Empty(t, reading.ClusterID)
-	assert.Nil(t, reading.MasterConfig)
+	masters := append(ours.MasterAddresses(), foreign.MasterList())
+	ours.eventually(func(t *assert.CollectT) {
+		reading := observe.ReadKudu(ours.ctx, ours.client, masters, local.WebAddress, observe.Detail{})
+		assert.Contains(t, reading.Problem, ourID)
+		assert.Contains(t, reading.Problem, foreignID)
+		assert.Empty(t, reading.ClusterID)
+		assert.Nil(t, reading.MasterConfig)
+	})
 }

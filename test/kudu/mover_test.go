@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -75,9 +76,33 @@ func TestLeadersMoveUnderWrites(t *testing.T) {
 	})
 }
 
+// Under writes a leader calls the election itself, and a second call at that moment would leave the tablet with no leader.
+func TestHandOffsUnderWritesElectTheSuccessor(t *testing.T) {
+	f := describe(t, 1, 3).start()
+	require.NoError(t, f.CreateTable(f.ctx, "events", 3, 2))
+	const handoffs = 40
+	elected := 0
+	f.writeDuring("events", func() {
+		for range handoffs {
+			tablet := f.settled().Tablets[0]
+			leader := f.tserver(tablet.Leader)
+			successor := f.TServers[(slices.Index(f.TServers, leader)+1)%len(f.TServers)]
+			_ = f.client.TransferLeadership(f.ctx, tablet.ID, leader.Server, successor.Server)
+			if states, _ := f.client.Consensus(f.ctx, successor.Server, tablet.ID); states[tablet.ID].Leader == successor.UUID {
+				elected++
+			}
+			// Lets the writer find the new leader.
+			time.Sleep(100 * time.Millisecond)
+		}
+	})
+	// A starved machine may lose an election for reasons of its own.
+	assert.GreaterOrEqual(t, elected, handoffs*9/10)
+}
+
 func TestLeaderOfEveryKindOfTableIsEmptiedUnderWrites(t *testing.T) {
 	f := describe(t, 1, 3).withHiddenTables()
-	source, target := f.TServers[0], f.grow()
+	source := f.tserver(tabletsOf(f.settled(), "deleted")[0].Leader)
+	target := f.grow()
 	f.leadFrom(source)
 	reading := f.settled()
 	moves := movesOff(reading, source, target)

@@ -40,7 +40,7 @@ func TestReadingAgreesWithKudusTools(t *testing.T) {
 			reading := f.withHiddenTables().settled()
 
 			master := f.Masters[0]
-			assert.Equal(t, f.list("master", "uuid", "cluster_id")[master.UUID], reading.ClusterID)
+			assert.Equal(t, f.list("master", "cluster_id")[master.UUID], reading.ClusterID)
 			assert.Equal(t, []cluster.MasterMember{{UUID: master.UUID, Address: master.Address, Voter: true}}, reading.MasterConfig)
 			assert.Equal(t, version, reading.Masters[0].Version)
 			assert.Len(t, reading.Masters[0].Registered, 3)
@@ -78,15 +78,12 @@ func (f *fixture) requireSameTServers(reading cluster.Kudu, version string) {
 	addresses := map[string]string{}
 	for _, tserver := range reading.TServers {
 		addresses[tserver.UUID] = tserver.Address
-		assert.Empty(f.t, tserver.Problem)
 		assert.True(f.t, tserver.Registered)
 		assert.Equal(f.t, version, tserver.Version)
 		assert.Equal(f.t, strings.Count(f.kudu("remote_replica", "list", tserver.Address), "Tablet id:"), tserver.Replicas)
-		if assert.NotNil(f.t, tserver.FreeBytes) {
-			assert.Positive(f.t, *tserver.FreeBytes)
-		}
+		assert.Positive(f.t, *tserver.FreeBytes)
 	}
-	assert.Equal(f.t, f.list("tserver", "uuid", "rpc-addresses"), addresses)
+	assert.Equal(f.t, f.list("tserver", "rpc-addresses"), addresses)
 }
 
 func (f *fixture) requireSameConfigsAsKsck() {

@@ -13,7 +13,7 @@ import (
 )
 
 func (c *Cluster) command(ctx context.Context, program string, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, filepath.Join(c.Home, "bin", program), args...) //nolint:gosec // Apache's build, as KUDU_HOME names it.
+	cmd := exec.CommandContext(ctx, filepath.Join(c.Home, "bin", program), args...)
 	cmd.Env = append(os.Environ(),
 		"LD_LIBRARY_PATH="+filepath.Join(c.Home, "lib"),
 		"SASL_PATH="+filepath.Join(c.Home, "lib", "sasl2"),

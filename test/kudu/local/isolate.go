@@ -2,10 +2,12 @@
 package local
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"runtime"
 	"syscall"
 
@@ -13,7 +15,7 @@ import (
 )
 
 // Isolate runs main in a copy of this program that has no network but its own
-// loopback, and exits with the result. No server outlives that copy.
+// loopback, and exits with the result. No server or temporary file outlives that copy.
 func Isolate(main func() int) {
 	run := runIsolatedCopy
 	// The copy is the first process of its PID namespace, and so is a container's entry point.
@@ -36,18 +38,25 @@ func Isolate(main func() int) {
 const isolatedVariable = "KUDU_LOCAL_ISOLATED"
 
 func runIsolatedCopy() (int, error) {
+	temp, err := os.MkdirTemp("", "kudu-local-")
+	if err != nil {
+		return 0, err
+	}
+	defer func() { _ = os.RemoveAll(temp) }()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
 	// Pdeathsig fires when the parent thread ends.
 	runtime.LockOSThread()
-	cmd := exec.Command("/proc/self/exe", os.Args[1:]...) //nolint:gosec // This program, with its own arguments.
+	cmd := exec.CommandContext(ctx, "/proc/self/exe", os.Args[1:]...)
 	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
-	cmd.Env = append(os.Environ(), isolatedVariable+"=1")
+	cmd.Env = append(os.Environ(), isolatedVariable+"=1", "TMPDIR="+temp)
 	cmd.SysProcAttr = &syscall.SysProcAttr{
 		Cloneflags:  unix.CLONE_NEWUSER | unix.CLONE_NEWNET | unix.CLONE_NEWPID | unix.CLONE_NEWUTS,
 		UidMappings: []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}},
 		GidMappings: []syscall.SysProcIDMap{{HostID: os.Getgid(), Size: 1}},
 		Pdeathsig:   syscall.SIGKILL,
 	}
-	err := cmd.Run()
+	err = cmd.Run()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		return exit.ExitCode(), nil
 	}
