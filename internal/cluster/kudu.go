@@ -112,6 +112,8 @@ type Tablet struct {
 	ID        string
 	TableID   string
 	TableName string
+	// Hidden marks a tablet of a soft-deleted or system table.
+	Hidden bool
 	// Range is equal for the tablets of one range partition of a table.
 	Range             string
 	ReplicationFactor int

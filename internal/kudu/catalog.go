@@ -21,11 +21,15 @@ const (
 // ErrTabletNotRunning means that a table has a tablet that is still being created, or just being dropped.
 var ErrTabletNotRunning = errors.New("a tablet is not running")
 
+const transactionTable = "kudu_system.kudu_transactions"
+
 // Table is one table of the catalog.
 type Table struct {
 	ID                string
 	Name              string
 	ReplicationFactor int
+	// Hidden marks a soft-deleted or system table, which Kudu's rebalancer does not see.
+	Hidden bool
 }
 
 // Tablet is one tablet of the catalog.
@@ -51,7 +55,8 @@ func (c *Client) Tables(ctx context.Context, leaderMaster string) ([]Table, erro
 			return nil, err
 		}
 		for _, table := range response.GetTables() {
-			tables[table.GetId()] = Table{table.GetId(), table.GetName(), int(table.GetReplicationFactor())}
+			hidden := softDeleted || table.GetName() == transactionTable
+			tables[table.GetId()] = Table{table.GetId(), table.GetName(), int(table.GetReplicationFactor()), hidden}
 		}
 	}
 	return slices.Collect(maps.Values(tables)), nil

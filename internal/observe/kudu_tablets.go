@@ -14,6 +14,7 @@ func judgeTablet(entry catalogEntry, views []replicaView) cluster.Tablet {
 		ID:                entry.ID,
 		TableID:           entry.table.ID,
 		TableName:         entry.table.Name,
+		Hidden:            entry.table.Hidden,
 		Range:             entry.Range,
 		ReplicationFactor: entry.table.ReplicationFactor,
 		Health:            cluster.Unavailable,

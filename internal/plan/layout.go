@@ -59,7 +59,7 @@ func layout(reading cluster.Kudu, draining []string, capacities map[string]int64
 	incoming := map[string]int64{}
 	tablets := make([]placement.Tablet, len(reading.Tablets))
 	for i, tablet := range reading.Tablets {
-		tablets[i] = placement.Tablet{ID: tablet.ID, Table: tablet.TableID, Range: tablet.Range, Bytes: tablet.Bytes}
+		tablets[i] = placement.Tablet{ID: tablet.ID, Table: tablet.TableID, Range: tablet.Range, Bytes: tablet.Bytes, Hidden: tablet.Hidden}
 		for _, member := range tablet.Members {
 			if member.Leaving {
 				continue
