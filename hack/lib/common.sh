@@ -23,12 +23,12 @@ once() {
   mkdir -p "$(dirname "$stamp")"
   {
     flock 7
-    if [[ $(<"$stamp") != "$key" ]]; then
-      : >"$stamp"
+    if [[ ! -e $stamp || $(<"$stamp") != "$key" ]]; then
+      rm -f "$stamp"
       "$@"
       echo "$key" >"$stamp"
     fi
-  } 7>>"$stamp"
+  } 7>"$stamp.lock"
 }
 
 # digest FILE... prints one checksum of the files' contents.

@@ -12,7 +12,7 @@ table='{"table_name": "events", "num_replicas": 3,
 # follow prints the plan as it advances, until the current spec is Ready.
 follow() {
   local line shown='' start=$SECONDS
-  while ((SECONDS - start < 600)); do
+  while ((SECONDS - start < 300)); do
     line=$(kubectl get kudu demo --output json | jq --raw-output '
       select(.status.observedGeneration == .metadata.generation) | .status
       | (.conditions[] | select(.type == "Ready")) as $ready
@@ -22,7 +22,7 @@ follow() {
     if [[ $line == Ready ]]; then return; fi
     sleep 0.5
   done
-  die "the cluster is not ready after ten minutes. See why with: hack/sandbox exec kubectl describe kudu demo"
+  die "the cluster is not ready after five minutes. See why with: hack/sandbox exec kubectl describe kudu demo"
 }
 
 # show_servers counts replicas and leaders as Kudu's own ksck sees them.

@@ -7,6 +7,8 @@ source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 base_programs=(awk basename bash cat chmod cmp comm cp cut date dd df dirname du echo env expr false find getent
   grep head hostname id ln ls mkdir mkfifo mktemp mv nproc od paste printf readlink realpath rm rmdir sed seq
   sh sleep sort stat sync tac tail tee test timeout touch tr true uname uniq wc xargs)
+# One build runs at a time, since hack/sandbox takes turns.
+scratch=$cache/build
 
 # build_image ARCHIVE TAG BUILDER ARG... calls BUILDER TAG ARG... with an image
 # store of its own, and saves TAG as ARCHIVE.
@@ -14,7 +16,8 @@ build_image() (
   local archive=$1 tag=$2 builder=$3
   shift 3
   say "Building $tag"
-  scratch=$(mktemp -d "$cache/build.XXXXXX")
+  rm -rf "$scratch"
+  mkdir "$scratch"
   trap 'rm -rf "$scratch"' EXIT
   export CONTAINERS_STORAGE_CONF=$scratch/storage.conf BUILDAH_ISOLATION=chroot
   printf '[storage]\ndriver = "vfs"\ngraphroot = "%s/graph"\nrunroot = "%s/run"\n' \
