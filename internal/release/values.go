@@ -30,12 +30,17 @@ func (w Watch) Override(spec map[string]any) (map[string]any, error) {
 func Values(spec map[string]any, held cluster.Held, operatorNamespace string) map[string]any {
 	values := runtime.DeepCopyJSON(spec)
 	values["tserver"].(map[string]any)["replicas"] = held.TargetTServers
+	// Helm's schema check takes no other kind of list.
+	var masterList []any
+	for _, ordinal := range held.MasterList {
+		masterList = append(masterList, ordinal)
+	}
 	operator := map[string]any{
 		"managed":          true,
 		"namespace":        operatorNamespace,
 		"masters":          held.Masters,
 		"masterServices":   held.MasterServices,
-		"masterList":       held.MasterList,
+		"masterList":       masterList,
 		"publishedMasters": held.PublishedMasters,
 		"mayFound":         held.MayFound,
 		"mayJoin":          held.MayJoin,

@@ -21,6 +21,11 @@ import (
 	"kuduoperator.io/kudu-operator/test/harness"
 )
 
+// small is one master and one tserver.
+func small(options ...harness.Option) []harness.Option {
+	return append([]harness.Option{harness.Masters(1), harness.TServers(1)}, options...)
+}
+
 func waitStalled(c *harness.Cluster, reason string) string {
 	return c.WaitForCondition(v1alpha1.ConditionStalled, reason).Message
 }

@@ -18,12 +18,6 @@ import (
 	"kuduoperator.io/kudu-operator/test/harness"
 )
 
-var smallest = []harness.Option{harness.Masters(1), harness.TServers(1)}
-
-func small(options ...harness.Option) []harness.Option {
-	return append(smallest[:2:2], options...)
-}
-
 func releases(t *testing.T, namespace string) *storage.Storage {
 	t.Helper()
 	return storage.Init(driver.NewSecrets(kubernetes.NewForConfigOrDie(config.GetConfigOrDie()).CoreV1().Secrets(namespace)))

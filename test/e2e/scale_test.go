@@ -3,8 +3,6 @@
 package e2e
 
 import (
-	"maps"
-	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -30,16 +28,4 @@ func TestScalingOutAndInKeepsEveryRow(t *testing.T) {
 
 	writer.RequireEveryAcknowledgedRow()
 	c.RequireNoRestartSince(original)
-}
-
-// requireEvenOver has Kudu's tools confirm that exactly so many tservers share the replicas evenly.
-func requireEvenOver(t *testing.T, c *harness.Cluster, tservers int) {
-	t.Helper()
-	c.RequireKsckClean()
-	report := c.Ksck()
-	require.Len(t, report.TServers, tservers)
-	replicas := slices.Collect(maps.Values(report.ReplicasByPod()))
-	require.Len(t, replicas, tservers)
-	require.LessOrEqual(t, slices.Max(replicas)-slices.Min(replicas), 1, "replicas: %v", report.ReplicasByPod())
-	c.RequireRebalancerMovesNothing()
 }
