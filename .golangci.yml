@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [e2e, full]
+  build-tags: [e2e, full, kudu]
 linters:
   enable:
     - bodyclose

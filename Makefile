@@ -74,7 +74,7 @@ check: ## Fail if a generated file is out of date
 	hack/check-generated
 
 lint: ## Run go vet, golangci-lint, shellcheck and helm lint
-	go vet -tags e2e,full ./...
+	go vet -tags e2e,full,kudu ./...
 	hack/with-tools golangci-lint run ./...
 	hack/with-tools shellcheck --external-sources $(scripts)
 	hack/with-tools helm lint --strict $(dir $(wildcard helm-charts/*/Chart.yaml))
@@ -89,7 +89,7 @@ test: lint check test-unit test-kudu test-e2e ## Run every check, and the core e
 test-full: lint check test-unit test-kudu test-e2e-full ## Run every check, and all end-to-end tests
 
 test-kudu: ## Test the admin client against Kudu without Kubernetes
-	hack/with-kudu go test -count=1 ./test/kudu/...
+	hack/with-kudu go test -tags kudu -count=1 ./test/kudu/...
 
 test-e2e: sandbox ## Run the core end-to-end tests that match RUN
 	$(e2e) -tags e2e -timeout 30m

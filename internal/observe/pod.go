@@ -26,6 +26,9 @@ func readPod(pod *corev1.Pod, deleting bool) *cluster.Pod {
 	for _, container := range pod.Status.ContainerStatuses {
 		if container.Name == cluster.ContainerName {
 			read.Up, read.Restarts = container.Ready, int(container.RestartCount)
+			if deleting && container.State.Terminated != nil {
+				read.IP = ""
+			}
 		}
 	}
 	for _, condition := range pod.Status.Conditions {

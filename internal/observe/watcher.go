@@ -2,8 +2,6 @@ package observe
 
 import (
 	"context"
-	"fmt"
-	"maps"
 	"net"
 	"reflect"
 	"slices"
@@ -25,13 +23,13 @@ const (
 type Watcher struct {
 	// Client reaches only this cluster's pods.
 	Client *kudu.Client
+	pods   *directory
 	poked  chan struct{}
 
-	mu       sync.Mutex
-	target   target
-	pokedAt  time.Time
-	latest   Reading
-	dialPods PodDialer
+	mu      sync.Mutex
+	target  target
+	pokedAt time.Time
+	latest  Reading
 }
 
 // Reading is the latest reading, and what goes with it.
@@ -45,27 +43,26 @@ type target struct {
 	masters []string
 	webPort int32
 	detail  Detail
-	// pods holds those that may be dialled, by host name.
-	pods map[string]PodAddress
 }
 
 // NewWatcher returns a watcher that runs from its first Aim until ctx ends, and calls wake after each reading.
 func NewWatcher(ctx context.Context, dialPods PodDialer, wake func()) *Watcher {
-	w := &Watcher{poked: make(chan struct{}, 1), dialPods: dialPods}
-	w.Client = kudu.NewClient(w.dial)
+	w := &Watcher{poked: make(chan struct{}, 1), pods: &directory{dialPods: dialPods}}
+	w.Client = kudu.NewClient(w.pods.dial)
 	go w.run(ctx, wake)
 	return w
 }
 
 // Aim says which servers to read, and reads them at once if that is news.
 func (w *Watcher) Aim(s *cluster.Snapshot, detail Detail) {
-	next := target{webPort: s.Spec.TServer.Ports.Web, detail: detail, pods: map[string]PodAddress{}}
+	next := target{webPort: s.Spec.TServer.Ports.Web, detail: detail}
+	pods := map[string]PodAddress{}
 	for _, server := range s.Existing(cluster.Roles...) {
 		if server.Pod == nil || server.Pod.IP == "" {
 			continue
 		}
 		host, _, _ := net.SplitHostPort(server.Address)
-		next.pods[host] = PodAddress{s.Namespace, server.Name, server.Pod.IP, server.Pod.Up}
+		pods[host] = PodAddress{s.Namespace, server.Name, server.Pod.IP, server.Pod.Up}
 		if server.Role == cluster.MasterRole {
 			next.masters = append(next.masters, server.Address)
 		}
@@ -75,7 +72,7 @@ func (w *Watcher) Aim(s *cluster.Snapshot, detail Detail) {
 	w.target = next
 	w.mu.Unlock()
 	// Less detail is no reason to hurry.
-	if !maps.Equal(last.pods, next.pods) || last.pods == nil || detail.Lag && !last.detail.Lag || !slices.Equal(last.detail.Flags, detail.Flags) {
+	if w.pods.update(pods) || detail.Lag && !last.detail.Lag || !slices.Equal(last.detail.Flags, detail.Flags) {
 		w.Poke()
 	}
 }
@@ -140,21 +137,6 @@ func troubled(reading cluster.Kudu) bool {
 		slices.ContainsFunc(reading.MasterConfig, func(m cluster.MasterMember) bool { return m.Lagging }) ||
 		slices.ContainsFunc(reading.TServers, func(t cluster.TServer) bool { return t.Address != "" && !t.Live() }) ||
 		slices.ContainsFunc(reading.Tablets, func(t cluster.Tablet) bool { return t.Health != cluster.Healthy })
-}
-
-// dial goes by pods and never by DNS, so that nothing a server says can send the operator elsewhere.
-func (w *Watcher) dial(ctx context.Context, address string) (net.Conn, error) {
-	host, port, err := net.SplitHostPort(address)
-	if err != nil {
-		return nil, err
-	}
-	w.mu.Lock()
-	pod, found := w.target.pods[host]
-	w.mu.Unlock()
-	if !found {
-		return nil, fmt.Errorf("no running pod of this cluster is %s", host)
-	}
-	return w.dialPods(ctx, pod, port)
 }
 
 func (t target) webAddress(rpcAddress string) string {
