@@ -86,7 +86,7 @@ func TestBadValuesAreRefusedWithTheCause(t *testing.T) {
 		"image: {tag: 1.18}":                            "/image/tag",
 		"suspend: other-tserver-0":                      "a pod of this cluster",
 		"overrideRule: Everything":                      "TabletsKeepMajority",
-		"operator: {managed: true, masterList: []}":      "/operator/masterList",
+		"operator: {managed: true, masterList: []}":     "/operator/masterList",
 		"tserver: {storage: {wal: {size: 100m}}}":       "storage.wal.size is below",
 		"tserver: {storage: {accessModes: [ReadOnly]}}": "ReadWriteOnce",
 	} {

@@ -51,6 +51,8 @@ type Claim struct {
 	Created time.Time
 	// Labelled is false for a claim that a person made ahead of its server.
 	Labelled bool
+	// Restored says that its volume is filled from a snapshot or another claim.
+	Restored bool
 	Bound    bool
 	Deleting bool
 	// Request is the size asked for, and Capacity that of the bound volume, in bytes.

@@ -27,6 +27,10 @@ type Pod struct {
 	IP       string
 	Created  time.Time
 	Deleting bool
+	// Overdue is how long ago its deletion should have ended.
+	Overdue time.Duration
+	// Launched says that Kudu's container has been started at least once.
+	Launched bool
 	// Up says that Kudu's container passes its probes, and Since is when that last changed.
 	Up    bool
 	Since time.Time

@@ -37,6 +37,7 @@ func (k *Kubernetes) addClaim(ctx context.Context, s *cluster.Snapshot, claim *c
 		Disk:            disk,
 		Created:         claim.CreationTimestamp.Time,
 		Labelled:        claim.Labels[cluster.LabelName] == cluster.AppName && claim.Labels[cluster.LabelInstance] == s.Name,
+		Restored:        claim.Spec.DataSource != nil || claim.Spec.DataSourceRef != nil,
 		// A claim that is being bound names its volume before its status says so.
 		Bound:    claim.Spec.VolumeName != "",
 		Deleting: k.deleting(claim),

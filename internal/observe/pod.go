@@ -20,12 +20,16 @@ func readPod(pod *corev1.Pod, deleting bool) *cluster.Pod {
 		Deleting:    deleting,
 		MasterFiles: pod.Annotations[cluster.PodMasterFiles],
 	}
+	if pod.DeletionTimestamp != nil {
+		read.Overdue = max(0, time.Since(pod.DeletionTimestamp.Time))
+	}
 	readNote(pod.Annotations[cluster.PodStart], &read.Started)
 	readNote(pod.Annotations[cluster.PodLiveFlags], &read.LiveFlags)
 	read.QuiescedAt, _ = time.Parse(time.RFC3339, pod.Annotations[cluster.PodQuiesced])
 	for _, container := range pod.Status.ContainerStatuses {
 		if container.Name == cluster.ContainerName {
 			read.Up, read.Restarts = container.Ready, int(container.RestartCount)
+			read.Launched = container.ContainerID != ""
 			if deleting && container.State.Terminated != nil {
 				read.IP = ""
 			}

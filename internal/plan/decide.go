@@ -11,7 +11,7 @@ import (
 // Operations in order of priority. One that is refused lets the next go ahead.
 var (
 	// changes interrupt the rest of an operation that has begun.
-	changes = []operation{hibernate, suspend, repairMasters, scaleIn, rebuild, changeMasters, restart, create, scaleOut}
+	changes = []operation{hibernate, repairMasters, suspend, rebuildDown, scaleIn, rebuild, changeMasters, restart, create, scaleOut}
 	// finishes wait for it.
 	finishes = []operation{resume, rebalance, growVolumes}
 )
@@ -39,6 +39,7 @@ func Decide(s *cluster.Snapshot, stall *Stall) Decision {
 func (v *view) doChores() {
 	v.recordOnClaims()
 	v.refreshMasterFiles()
+	v.noteShorterMasterList()
 	v.unretire()
 	v.growClaims()
 	v.replaceBrokenPods()

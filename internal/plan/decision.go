@@ -43,6 +43,8 @@ type Decision struct {
 // Stall names a cause that only a person can remove, and the way out.
 type Stall struct {
 	Reason, Message string
+	// Passes marks the one cause that needs nobody.
+	Passes bool
 }
 
 // Task is a list of actions that ends at the first failure. Any part of it is safe to repeat.

@@ -13,6 +13,8 @@ import (
 const (
 	// Pulling, provisioning and scheduling often fail once and then succeed.
 	pendingGrace = 30 * time.Second
+	// Stopping a pod, attaching its volumes or answering a call takes less than this.
+	stuckGrace = 3 * time.Minute
 	// Kudu keeps 1% of a disk back, and fails writes or aborts at that point.
 	nearlyFullPercent = 98
 )
@@ -28,14 +30,14 @@ var crashCauses = []struct {
 		"Run NTP on the node, or set spec.clock.source to builtin with your NTP servers, or to unsynchronized if all pods share one machine."},
 	{regexp.MustCompile(`(?i)hole.?punch`), "NoHolePunching", "Use a StorageClass with ext4 or XFS."},
 	{regexp.MustCompile(`(?i)no space left|insufficient disk space|disk quota|are full|is full`), "DiskFull", "Raise the role's storage.size."},
-	{regexp.MustCompile(`OOMKilled|lack of memory`), "OutOfMemory", "Raise the role's resources.limits.memory."},
+	{regexp.MustCompile(`OOMKilled|lack of memory`), "OutOfMemory", "Kudu sizes itself by resources.limits.memory, so raise that."},
 	{regexp.MustCompile(`(?i)unknown command line flag|illegal value|failed validation|(unsafe|experimental) flags?|detected inconsistency in command-line flags`), "FlagRefused", "Correct the flag in the spec."},
 	{regexp.MustCompile(``), "ServerCrashing", "Correct the spec, or see the pod's log."},
 }
 
 // diagnose names a failure that will not go away by itself.
 func (v *view) diagnose() *Stall {
-	if stall := v.lostCatalog(); stall != nil {
+	if stall := cmp.Or(v.lostCatalog(), v.stuckPod()); stall != nil {
 		return stall
 	}
 	for _, server := range v.everyRunning() {
@@ -48,6 +50,14 @@ func (v *view) diagnose() *Stall {
 		}
 	}
 	return v.lostTablet()
+}
+
+func (v *view) stuckPod() *Stall {
+	server, found := first(v.Existing(cluster.Roles...), func(s cluster.Server) bool { return stillRuns(s) && s.Pod.Overdue > stuckGrace })
+	if !found {
+		return nil
+	}
+	return stalled("PodStuck", "%s was deleted, but its node does not confirm that it has stopped. Bring the node back or, once you are sure that it is off, delete the Node object.", server.Name)
 }
 
 func (v *view) lostCatalog() *Stall {
@@ -70,8 +80,11 @@ func (v *view) diagnosePod(server cluster.Server) *Stall {
 		return nil
 	}
 	fault := server.Pod.Fault
-	if fault == nil || server.Pod.Deleting || lacksCatalog(fault) {
+	switch {
+	case server.Pod.Deleting || fault != nil && lacksCatalog(fault):
 		return nil
+	case fault == nil:
+		return v.diagnoseSilence(server)
 	}
 	said := strings.TrimRight(cmp.Or(fault.Message, fault.Reason), ".\n")
 	if fault.Crashes > 1 {
@@ -84,8 +97,28 @@ func (v *view) diagnosePod(server cluster.Server) *Stall {
 	if fault.Crashes > 0 || v.Now.Sub(server.Pod.Since) < pendingGrace {
 		return nil
 	}
+	return v.diagnosePending(server, said)
+}
+
+// diagnoseSilence is for a pod of which Kubernetes reports no fault. One that is opening its disks may take hours.
+func (v *view) diagnoseSilence(server cluster.Server) *Stall {
+	switch pod := server.Pod; {
+	case pod.Ready() || v.Now.Sub(pod.Since) < stuckGrace:
+	case pod.Up && !v.Kudu.ReadAt.IsZero() && !v.answers(server) && (server.Role == cluster.MasterRole || v.Kudu.ClusterID != ""):
+		return stalled("ServerUnreachable", "%s runs, but has not answered the operator or registered with the masters. Check its flags, and the network policies.", server.Name)
+	case !pod.Up && !pod.Launched:
+		return stalled("PodNotStarting", "Kudu's container in %s has not started, as happens when a volume cannot be mounted or an init container does not end. See the pod's events.", server.Name)
+	}
+	return nil
+}
+
+// diagnosePending is for a pod whose container has never run.
+func (v *view) diagnosePending(server cluster.Server, said string) *Stall {
+	fault := server.Pod.Fault
 	if why := stranded(server); why != "" && !v.Spec.RebuildOnLostNode {
 		return stalled("NodeLost", "%s cannot be scheduled, because %s. Bring the node back, or set spec.rebuildOnLostNode to rebuild the server elsewhere.", server.Name, why)
+	} else if why != "" && v.Outage != "" {
+		return stalled("NodeLost", "%s cannot be scheduled, because %s. It cannot be rebuilt while a majority is missing. Bring the node back, or follow docs/recovery.md.", server.Name, why)
 	} else if why != "" {
 		return nil
 	}
@@ -94,7 +127,8 @@ func (v *view) diagnosePod(server cluster.Server) *Stall {
 			return stalled("ClaimUnbound", "Claim %s has no volume, and its StorageClass %q does not exist. Create that class or a default one, or a matching PersistentVolume.", claim.Name, claim.Class)
 		}
 		if fault.Reason != "Unschedulable" || strings.Contains(strings.ToLower(said), "volume") {
-			return stalled("ClaimUnbound", "Claim %s has no volume: %s. Check the provisioner of StorageClass %q, and the claim's events.", claim.Name, said, claim.Class)
+			return stalled("ClaimUnbound", "Claim %s gets no volume of %s: %s. Check the claim's events, and the provisioner of StorageClass %q. "+
+				"If a new cluster's size or class was wrong, delete the cluster and its claims.", claim.Name, bytesText(claim.Request), said, claim.Class)
 		}
 	}
 	switch {

@@ -120,7 +120,7 @@ func (f fixture) crash(role cluster.Role, ordinal int, ago time.Duration, messag
 	down.Problem, down.Silence = "refused", ago
 	for i, tablet := range f.Kudu.Tablets {
 		if slices.ContainsFunc(tablet.Members, func(m cluster.Member) bool { return m.UUID == down.UUID }) {
-			f.Kudu.Tablets[i].Health, f.Kudu.Tablets[i].Lagging = cluster.UnderReplicated, append(tablet.Lagging, down.UUID)
+			f.Kudu.Tablets[i].Health, f.Kudu.Tablets[i].Lagging = cluster.UnderReplicated, slices.Concat(tablet.Lagging, []string{down.UUID})
 		}
 	}
 }

@@ -16,7 +16,7 @@ const locationLifetime = 5 * time.Minute
 // Hold returns the values that are safe to render now, or why nothing may be rendered.
 func Hold(s *cluster.Snapshot) (cluster.Held, *Stall) {
 	v := newView(s)
-	return v.held, cmp.Or(v.storedFormatRefusal(), v.versionRefusal(), v.volumeRefusal(), v.missingReference(), v.hibernationRefusal())
+	return v.held, cmp.Or(v.oldClaimsGoing(), v.storedFormatRefusal(), v.versionRefusal(), v.volumeRefusal(), v.missingReference(), v.hibernationRefusal())
 }
 
 func (v *view) hold() cluster.Held {
@@ -67,9 +67,9 @@ func (v *view) tserverCount() int {
 	return count
 }
 
-// hasOwnClaim leaves out claims that a person made ahead of a server that never ran.
+// hasOwnClaim leaves out empty claims that a person made ahead of a server. A StatefulSet labels those that it makes.
 func hasOwnClaim(server cluster.Server) bool {
-	_, found := first(server.Claims, func(c cluster.Claim) bool { return c.Labelled || c.Notes[cluster.NoteFormat] != "" })
+	_, found := first(server.Claims, func(c cluster.Claim) bool { return c.Labelled || c.Restored || c.Notes[cluster.NoteFormat] != "" })
 	return found
 }
 

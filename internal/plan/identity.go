@@ -18,7 +18,7 @@ const formatVersion = 1
 const ReasonWrongClusterID = "WrongClusterID"
 
 func stalled(reason, format string, args ...any) *Stall {
-	return &Stall{reason, fmt.Sprintf(format, args...)}
+	return &Stall{Reason: reason, Message: fmt.Sprintf(format, args...)}
 }
 
 func (v *view) format() cluster.Format {
@@ -37,14 +37,24 @@ func (v *view) format() cluster.Format {
 func (v *view) inherited() []cluster.Server {
 	return filter(v.Existing(cluster.Roles...), func(server cluster.Server) bool {
 		return slices.ContainsFunc(server.Claims, func(c cluster.Claim) bool {
-			return c.Bound && !c.Deleting && c.Created.Before(v.Created) && c.Notes[cluster.NoteFormat] == ""
+			// Times are in whole seconds, and one kubectl apply can make both the claim and the cluster.
+			older := c.Created.Before(v.Created) || !c.Labelled && v.Masters.Set == nil
+			return (c.Restored || c.Bound && older) && !c.Deleting && c.Notes[cluster.NoteFormat] == ""
 		})
 	})
 }
 
 func (v *view) mayFound() bool {
-	// A StatefulSet labels the claims that it makes, so those have had a server.
 	return cmp.Or(v.note(cluster.NoteClusterID), v.Status.ClusterID, v.Kudu.ClusterID) == "" && !slices.ContainsFunc(v.inherited(), hasOwnClaim)
+}
+
+// oldClaimsGoing keeps a new cluster from taking its identity from the claims of a deleted one.
+func (v *view) oldClaimsGoing() *Stall {
+	server, found := first(v.Existing(cluster.Roles...), hasDeletedClaim)
+	if !found || v.Masters.Set != nil || v.Status.ClusterID != "" {
+		return nil
+	}
+	return &Stall{Reason: "Settling", Message: fmt.Sprintf("Waiting for the deleted claims of an earlier %s to go", server.Name), Passes: true}
 }
 
 // storedFormatRefusal keeps pods from starting on claims that the spec does not describe.

@@ -108,6 +108,10 @@ func (v *view) forgetWipedTServers() {
 				continue
 			}
 			actions := v.forget(tserver)
+			// The note of our maintenance mode may have gone with the claim.
+			if tserver.Maintenance {
+				actions = slices.Insert(actions, 0, Action(SetMaintenance{v.leaderAddress(), tserver.UUID, false}))
+			}
 			task.Actions = append(task.Actions, actions...)
 			if replaced && len(actions) > 0 {
 				v.EvenOutPending = true

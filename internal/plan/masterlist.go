@@ -80,6 +80,10 @@ func (v *view) members() []int {
 func (v *view) masterCount() int {
 	list := v.masterList()
 	count := list[len(list)-1] + 1
+	// One that joined just as it was taken off the list may be needed for a majority.
+	if next := v.Server(cluster.MasterRole, count); v.Kudu.ClusterID == "" && next.Note(cluster.NoteClusterID) != "" && next.Retired() == "" {
+		count++
+	}
 	for count < int(v.Spec.Master.Replicas) {
 		next := v.Server(cluster.MasterRole, count)
 		if next.Pod == nil || next.Pod.Deleting || next.Retired() != "" || v.Masters.Set == nil || v.Masters.Set.Replicas <= count {
@@ -119,4 +123,17 @@ func (v *view) recordMasters(list []int) []Action {
 
 func without(ordinals, others []int) []int {
 	return filter(ordinals, func(ordinal int) bool { return !slices.Contains(others, ordinal) })
+}
+
+// noteShorterMasterList stops counting on a tserver's longer list, since its container reads the short one if it restarts.
+func (v *view) noteShorterMasterList() {
+	task := Task{Name: "NoteShorterMasterList"}
+	for _, server := range v.running(cluster.TServerRole) {
+		if pod := server.Pod; pod != nil && !pod.Deleting && pod.Started.Masters > v.held.PublishedMasters {
+			started := pod.Started
+			started.Masters = v.held.PublishedMasters
+			task.Actions = append(task.Actions, NotePod{server, cluster.PodStart, toJSON(started)})
+		}
+	}
+	v.schedule(task)
 }

@@ -27,7 +27,7 @@ var (
 			wanted, list := int(v.Spec.Master.Replicas), v.held.MasterList
 			return !v.held.MayFound && (len(list) != wanted || list[wanted-1] != wanted-1 || v.held.MayJoin != cluster.NoMaster || len(v.removedMasters()) > 0)
 		},
-		steps: always(deleteRemovedMasters, restartTServersForMasters, joinMaster, addMaster, removeMaster),
+		steps: always(deleteRemovedMasters, restartTServersForMasters, joinMaster, addMaster, removeMaster, evenOutRestartedLeaders),
 	}
 )
 

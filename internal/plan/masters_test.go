@@ -114,3 +114,36 @@ func TestEmptyMajorityIsNeverLetIn(t *testing.T) {
 	require.False(t, f.held().MayFound)
 	require.Equal(t, cluster.NoMaster, f.held().MayJoin)
 }
+
+func TestClaimsRestoredFromSnapshotsAreNeverFoundedOver(t *testing.T) {
+	f := recreated(t, 1)
+	f.Spec.Master.Replicas = 3
+	for _, role := range cluster.Roles {
+		*f.claim(role, 0) = cluster.Claim{Name: "restored", Created: f.Now, Restored: true}
+	}
+	require.False(t, f.held().MayFound)
+	require.Equal(t, []int{0}, f.held().MasterList)
+}
+
+func TestNewClusterWaitsForTheClaimsOfADeletedOne(t *testing.T) {
+	f := recreated(t, 1)
+	delete(f.Masters.Servers, 0)
+	f.claim(tserver, 0).Deleting = true
+	_, stall := Hold(f.Snapshot)
+	require.True(t, stall.Passes)
+	require.Empty(t, f.decide().Tasks)
+}
+
+func TestTServerIsNotTrustedWithAListThatItsContainerMayLose(t *testing.T) {
+	f := settled(t, 1, 1)
+	f.pod(tserver, 0).Started.Masters = 3
+	require.Contains(t, actions[NotePod](f)[0].Value, `"masters":1`)
+}
+
+func TestUnlistedMasterRunsWhileNoneLeads(t *testing.T) {
+	f := settled(t, 2, 1)
+	f.Spec.Master.Replicas, f.claim(master, 0).Notes[cluster.NoteMasters], f.Kudu = 1, "0", cluster.Kudu{}
+	require.Equal(t, 2, f.held().Masters)
+	f.claim(master, 1).Notes[cluster.NoteRetired] = cluster.RetiredEmpty
+	require.Equal(t, 1, f.held().Masters)
+}

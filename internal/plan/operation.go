@@ -141,11 +141,12 @@ func (v *view) followMover(steps []step, goal cluster.Goal) (int, *turn) {
 		return -1, nil
 	}
 	now := &turn{message: "Moving replicas", left: v.Mover.MovesLeft, bytesLeft: v.Mover.BytesLeft}
-	if v.Mover.MovesLeft == 0 {
-		now = &turn{message: "Handing leaders off", left: v.Mover.HandoffsLeft}
-	}
-	if isRestart(goal.Step) {
-		now.left = 0
+	// A step that stops servers counts those, and not their leaders.
+	if v.Mover.HandoffsLeft > 0 {
+		now.message = "Handing leaders off"
+		if goal.Step == evenOutLeadersName {
+			now.left = v.Mover.HandoffsLeft
+		}
 	}
 	if v.Mover.Problem != "" {
 		now.message += ". One did not finish: " + v.Mover.Problem

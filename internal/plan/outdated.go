@@ -42,9 +42,16 @@ func (v *view) outdated(server cluster.Server) string {
 			return fmt.Sprintf("claim %s grows only when it is mounted again", claim.Name)
 		}
 	}
+	return v.outdatedFlag(server)
+}
+
+func (v *view) outdatedFlag(server cluster.Server) string {
+	pod := server.Pod
 	for _, change := range v.flagChanges(server) {
 		// A server that crashes cannot be given a flag while it runs.
-		if live, known := v.changesLive(server.Role, change); known && !live || pod.Fault != nil && pod.Fault.Crashes > 0 && change.name != defaultReplicasFlag {
+		value, setLive := pod.LiveFlags.Values[change.name]
+		crashes := pod.Fault != nil && pod.Fault.Crashes > 0 && change.name != defaultReplicasFlag && (!setLive || value != change.value)
+		if live, known := v.changesLive(server.Role, change); known && !live || crashes {
 			return fmt.Sprintf("--%s changed", change.name)
 		}
 	}

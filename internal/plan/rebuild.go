@@ -18,6 +18,16 @@ var rebuild = operation{
 	steps:   always(emptyServer, replaceDisks, startServers, evenOutReplicas, evenOutLeaders),
 }
 
+// rebuildDown is rebuild for a server that is down, which a scale-in may be waiting for.
+var rebuildDown = operation{
+	name: rebuild.name,
+	wanted: func(v *view) bool {
+		return slices.ContainsFunc(v.nextToRebuild(), func(s cluster.Server) bool { return !s.Pod.Serves() })
+	},
+	refusal: rebuild.refusal,
+	steps:   rebuild.steps,
+}
+
 func hasDeletedClaim(server cluster.Server) bool {
 	return slices.ContainsFunc(server.Claims, func(c cluster.Claim) bool { return c.Deleting })
 }

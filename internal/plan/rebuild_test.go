@@ -6,6 +6,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/api/resource"
+
+	"kuduoperator.io/kudu-operator/internal/cluster"
 )
 
 func onLostNode(t *testing.T) fixture {
@@ -70,4 +72,24 @@ func TestClaimsGrowOnlyIfAllCan(t *testing.T) {
 
 	f.Spec.TServer.Storage.Size = resource.MustParse("5Gi")
 	f.requireStall("VolumeCannotShrink", "back to 10Gi")
+}
+
+func TestHibernationNeverStopsAPodWhoseClaimWasDeleted(t *testing.T) {
+	f := settled(t, 1, 1)
+	f.crash(master, 0, time.Minute, "")
+	f.claim(master, 0).Deleting, f.Spec.Hibernated = true, true
+	_, stall := Hold(f.Snapshot)
+	require.Equal(t, "OnlyCopy", stall.Reason)
+}
+
+func TestRebuildGoesBeforeAScaleInAndStallsWithoutAMajority(t *testing.T) {
+	f := settled(t, 1, 4)
+	tablet := f.addTablet("events", gib, 1, 2, 0)
+	f.crash(tserver, 0, time.Minute, "")
+	f.pod(tserver, 0).Fault.Crashes, f.claim(tserver, 0).Stranded = 0, "its node is gone"
+	f.Spec.RebuildOnLostNode, f.Spec.TServer.Replicas = true, 3
+	require.Len(t, actions[DeleteClaim](f), 1)
+
+	tablet.Health, f.Kudu.Problem = cluster.Unavailable, "no leader answered"
+	f.requireStall("NodeLost", "majority")
 }

@@ -3,7 +3,6 @@ package plan
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"kuduoperator.io/kudu-operator/api/v1alpha1"
 	"kuduoperator.io/kudu-operator/internal/cluster"
@@ -38,19 +37,16 @@ var (
 	restartMasters  = step{"RestartMasters", func(v *view) *turn { return v.restartRole(cluster.MasterRole) }}
 
 	// A restarted tserver leads nothing until it is given leaders.
-	evenOutRestartedLeaders = step{"EvenOutLeaders", (*view).spreadLeaders}
+	evenOutRestartedLeaders = step{evenOutLeadersName, (*view).spreadLeaders}
 )
-
-func isRestart(step string) bool {
-	return strings.HasPrefix(step, "Restart")
-}
 
 func (v *view) isOutdated(server cluster.Server) bool {
 	return v.outdated(server) != ""
 }
 
+// isSuspended is false for a pod that has started Kudu by itself, as it does once the suspension ends.
 func (v *view) isSuspended(server cluster.Server) bool {
-	return server.Pod != nil && server.Pod.Started.Suspend == server.Name
+	return server.Pod != nil && !server.Pod.Up && server.Pod.Started.Suspend == server.Name
 }
 
 func (v *view) suspensionChanged(server cluster.Server) bool {
@@ -67,6 +63,10 @@ func (v *view) restartRole(role cluster.Role) *turn {
 	if victim.Address == v.leaderAddress() {
 		victim = outdated[max(0, len(outdated)-2)]
 	}
+	// But first one that is unwell, or the others would wait for it.
+	if unwell, found := first(outdated, func(s cluster.Server) bool { return !s.Pod.Ready() || s.Pod.Fault != nil || !v.answers(s) }); found {
+		victim = unwell
+	}
 	now := v.restartServer(victim)
 	now.left = len(outdated)
 	return now
@@ -74,12 +74,11 @@ func (v *view) restartRole(role cluster.Role) *turn {
 
 // awaitRestarted holds a step until its last pod is back, and does not hold it for the other role's sake.
 func (v *view) awaitRestarted(role cluster.Role) *turn {
+	if last := v.lastStep(v.lastOperation(), restartStepOf(role)); last.Progress == nil || last.State == v1alpha1.StepDone {
+		return nil
+	}
 	if !v.Fresh {
 		return readingAgain()
-	}
-	name := restartStepOf(role)
-	if last := v.lastStep(v.lastOperation(), name); last.Progress == nil || last.State == v1alpha1.StepDone {
-		return nil
 	}
 	if now := v.badChangeStops(); now != nil {
 		return now

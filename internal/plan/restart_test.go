@@ -174,3 +174,20 @@ func TestGateOpensOnlyOnceRaftHasCaughtUp(t *testing.T) {
 	tablet.Health = cluster.Healthy
 	require.True(t, actions[SetGate](f)[0].Open)
 }
+
+func TestPodThatABadChangeLeftSilentIsNamedAndRestartedFirst(t *testing.T) {
+	f := settled(t, 1, 3)
+	f.pod(tserver, 0).GateOpen, f.Kudu.TServers[0].Problem = false, "not authorized"
+	f.requireStall("ServerUnreachable", "demo-tserver-0")
+	f.render(tserver, newTemplate)
+	require.Equal(t, []string{"evict demo-tserver-0"}, f.stopped())
+}
+
+func TestCrashAfterALiveChangeDoesNotInterruptTheReplay(t *testing.T) {
+	f := settled(t, 1, 1)
+	f.render(tserver, func(start *cluster.Start) { start.Flags, start.AskedFlags = map[string]string{"a": "2"}, []string{"a"} })
+	f.crash(tserver, 0, time.Second, "")
+	require.Equal(t, []string{"delete demo-tserver-0"}, f.stopped())
+	f.pod(tserver, 0).LiveFlags, f.pod(tserver, 0).Restarts = cluster.LiveFlags{Values: map[string]string{"a": "2"}}, 1
+	require.Empty(t, f.stopped())
+}

@@ -127,7 +127,7 @@ func (v *view) oneServerAtATime(victim cluster.Server) *turn {
 		if other.Name == victim.Name || v.isSuspended(other) {
 			continue
 		}
-		if pod == nil || pod.Deleting || pod.Fault == nil && v.Now.Sub(pod.Created) < kuduPatience && !(pod.Up && v.caughtUp(other)) {
+		if pod == nil || pod.Deleting || pod.Fault == nil && v.Now.Sub(pod.Created) < kuduPatience && (!pod.Up || !v.caughtUp(other)) {
 			return blocked(ruleOneAtATime, "Waiting for %s to start and to catch up", other.Name)
 		}
 	}
@@ -138,7 +138,7 @@ func (v *view) oneServerAtATime(victim cluster.Server) *turn {
 // An override may be meant for one server that is broken anyway, never for two.
 func (v *view) badChangeStops() *turn {
 	broken := filter(v.everyRunning(), func(s cluster.Server) bool {
-		return s.Pod != nil && s.Pod.Fault != nil && !v.isSuspended(s) && v.outdated(s) == ""
+		return s.Pod != nil && s.Pod.Fault != nil && !lacksCatalog(s.Pod.Fault) && !v.isSuspended(s) && v.outdated(s) == ""
 	})
 	if len(broken) > 1 || len(broken) == 1 && v.Spec.OverrideRule == "" {
 		return blocked(ruleBadChangeStops, "%s does not run with the current spec: %s", broken[0].Name, cmp.Or(broken[0].Pod.Fault.Message, broken[0].Pod.Fault.Reason))

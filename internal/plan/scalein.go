@@ -45,7 +45,7 @@ func (v *view) scaleInRefusal() *Stall {
 	if v.Kudu.Problem != "" || v.Kudu.ReadAt.IsZero() {
 		last := meta.FindStatusCondition(v.Status.Conditions, v1alpha1.ConditionStalled)
 		if last != nil && last.ObservedGeneration == v.Generation && (last.Reason == reasonTooFewTServers || last.Reason == reasonNotEnoughRoom) {
-			return &Stall{last.Reason, last.Message}
+			return &Stall{Reason: last.Reason, Message: last.Message}
 		}
 		return nil
 	}
@@ -120,9 +120,14 @@ var retireClaims = step{"RetireClaims", func(v *view) *turn {
 
 var stopServers = step{"StopServers", func(v *view) *turn { return v.awaitStop(cluster.TServerRole, v.count) }}
 
+// stillRuns overlooks a dead server's pod that is being deleted. On a dead node, that never ends.
+func stillRuns(server cluster.Server) bool {
+	return server.Pod != nil && (!server.Pod.Deleting || server.Retired() != cluster.RetiredUnseen)
+}
+
 func (v *view) awaitStop(role cluster.Role, count int) *turn {
 	for _, server := range v.Existing(role) {
-		if server.Ordinal >= count && server.Pod != nil {
+		if server.Ordinal >= count && stillRuns(server) {
 			return waiting("Waiting for %s to stop", server.Name)
 		}
 	}
@@ -189,7 +194,7 @@ func (v *view) unfinishedRetirements() []cluster.Server {
 	return filter(v.Existing(cluster.TServerRole), func(server cluster.Server) bool {
 		known := slices.ContainsFunc(v.Kudu.TServers, func(t cluster.TServer) bool { return t.Address == server.Address })
 		return server.Ordinal >= v.count && server.Retired() != "" &&
-			(server.Retired() == cluster.RetiredEmpty || server.Pod != nil || known || server.Note(cluster.NoteMaintenance) != "")
+			(server.Retired() == cluster.RetiredEmpty || stillRuns(server) || known || server.Note(cluster.NoteMaintenance) != "")
 	})
 }
 

@@ -172,3 +172,27 @@ func TestMoverStopsWhenTheSpecOrTheRoomChanges(t *testing.T) {
 	f.Kudu.TServers[0].FreeBytes = new(int64(gib))
 	require.Zero(t, f.decide().Goal)
 }
+
+func TestScaleInReversedAfterTheDrainRefillsTheServer(t *testing.T) {
+	f := drained(t)
+	f.addTablet("events", gib, 1, 2, 0)
+	f.Spec.TServer.Replicas, f.Status.EvenOutPending = 4, true
+	require.True(t, f.decide().EvenOutPending)
+	require.False(t, actions[SetMaintenance](f)[0].On)
+
+	f.Kudu.TServers[3].Maintenance, f.claim(tserver, 3).Notes[cluster.NoteMaintenance] = false, ""
+	require.Equal(t, "t3", f.decide().Run.Moves[0].To)
+}
+
+func TestServerOnADeadNodeIsScaledAwayThoughItsPodNeverEnds(t *testing.T) {
+	f := settled(t, 1, 4)
+	f.Kudu.TServers, f.Kudu.Masters[0].Registered = f.Kudu.TServers[:3], []string{"t0", "t1", "t2"}
+	f.pod(tserver, 3).Deleting, f.pod(tserver, 3).Overdue = true, time.Hour
+	f.requireStall("PodStuck", "demo-tserver-3")
+
+	f.Spec.TServer.Replicas = 3
+	require.Equal(t, map[string]string{"data-0-demo-tserver-3": cluster.RetiredUnseen}, f.notes(cluster.NoteRetired))
+	f.claim(tserver, 3).Notes[cluster.NoteRetired], f.TServers.Set.Replicas = cluster.RetiredUnseen, 3
+	require.Nil(t, f.decide().Plan)
+	require.Nil(t, f.decide().Stall)
+}

@@ -57,6 +57,10 @@ var evenOutReplicas = step{"EvenOutReplicas", func(v *view) *turn {
 	if now := v.snapshotIsComplete(); now != nil {
 		return now
 	}
+	// The planner would take our own maintenance mode for a person's, and leave that server empty.
+	if server, found := first(v.running(cluster.TServerRole), func(s cluster.Server) bool { return s.Note(cluster.NoteMaintenance) != "" }); found {
+		return waiting("Taking %s out of maintenance mode", server.Name)
+	}
 	var moves []placement.Move
 	if v.evensOut() && v.count == v.wanted {
 		if now := v.tabletsAreHealthy(); now != nil {
@@ -74,7 +78,9 @@ var evenOutReplicas = step{"EvenOutReplicas", func(v *view) *turn {
 	return v.moving(moves)
 }}
 
-var evenOutLeaders = step{"EvenOutLeaders", func(v *view) *turn {
+const evenOutLeadersName = "EvenOutLeaders"
+
+var evenOutLeaders = step{evenOutLeadersName, func(v *view) *turn {
 	now := v.spreadLeaders()
 	if now == nil && v.evensOut() && v.count == v.wanted {
 		v.EvenOutPending = false

@@ -43,7 +43,7 @@ func (v *view) stopServer(victim cluster.Server, before []Action, done Event) *t
 		now = v.relieveTServer(victim, danger == nil && outage == "")
 	}
 	now = cmp.Or(now, doing("Stopping "+victim.Name, append(before, stop), events...))
-	now.victim = victim.Name
+	now.victim, now.left = victim.Name, 0
 	return now
 }
 

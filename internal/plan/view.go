@@ -84,6 +84,9 @@ func (v *view) downFor(server cluster.Server) time.Duration {
 	var down time.Duration
 	if server.Pod != nil && !server.Pod.Up {
 		down = v.Now.Sub(server.Pod.Since)
+	} else if server.Pod != nil {
+		// A node that is out of reach leaves its pods' status as it was.
+		down = server.Pod.Overdue
 	}
 	var silences []time.Duration
 	for _, tserver := range v.Kudu.TServers {

@@ -1,6 +1,7 @@
 package status
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -19,49 +20,61 @@ const troubleGrace = 10 * time.Second
 const longestMessage = 1000
 
 func setConditions(s *cluster.Snapshot, d plan.Decision, next *v1alpha1.KuduClusterStatus) {
-	set := func(kind string, holds bool, reason, message string) {
-		status := metav1.ConditionFalse
-		if holds {
-			status = metav1.ConditionTrue
-		}
-		meta.SetStatusCondition(&next.Conditions, metav1.Condition{Type: kind, Status: status, Reason: reason, Message: shorten(message), ObservedGeneration: s.Generation})
+	for _, condition := range slices.Concat(progressConditions(s, d), availability(s, d), balance(s, d)) {
+		condition.Message, condition.ObservedGeneration = shorten(condition.Message), s.Generation
+		meta.SetStatusCondition(&next.Conditions, condition)
 	}
-	passing := !s.TroubledSince.IsZero() && s.Now.Sub(s.TroubledSince) < troubleGrace
-	was := func(kind string) bool {
-		last := meta.FindStatusCondition(s.Status.Conditions, kind)
-		return last != nil && last.Status == metav1.ConditionTrue && (kind != v1alpha1.ConditionReady || last.ObservedGeneration == s.Generation)
-	}
+}
 
+func holds(kind, reason, message string) metav1.Condition {
+	return metav1.Condition{Type: kind, Status: metav1.ConditionTrue, Reason: reason, Message: message}
+}
+
+func fails(kind, reason, message string) metav1.Condition {
+	return metav1.Condition{Type: kind, Status: metav1.ConditionFalse, Reason: reason, Message: message}
+}
+
+func troubleMayPass(s *cluster.Snapshot) bool {
+	return !s.TroubledSince.IsZero() && s.Now.Sub(s.TroubledSince) < troubleGrace
+}
+
+// progressConditions returns Ready, Reconciling and Stalled.
+func progressConditions(s *cluster.Snapshot, d plan.Decision) []metav1.Condition {
 	reason, message, working := summarize(s, d)
-	if reason == reasonDegraded && passing && was(v1alpha1.ConditionReady) && podsAreReady(s) {
-		reason, message = reasonReady, messageReady
+	ready := fails(v1alpha1.ConditionReady, reason, message)
+	reconciling := fails(v1alpha1.ConditionReconciling, "Idle", "")
+	stalled := fails(v1alpha1.ConditionStalled, "NotStalled", "")
+	wasReady := s.Status.ObservedGeneration == s.Generation && meta.IsStatusConditionTrue(s.Status.Conditions, v1alpha1.ConditionReady)
+	switch {
+	case reason == reasonReady || reason == reasonDegraded && wasReady && troubleMayPass(s) && podsAreReady(s):
+		ready = holds(v1alpha1.ConditionReady, reasonReady, messageReady)
+	case d.Stall != nil && !d.Stall.Passes:
+		stalled = holds(v1alpha1.ConditionStalled, reason, message)
+	case working:
+		reconciling = holds(v1alpha1.ConditionReconciling, reason, message)
 	}
-	set(v1alpha1.ConditionReady, reason == reasonReady, reason, message)
-	if working {
-		set(v1alpha1.ConditionReconciling, true, reason, message)
-	} else {
-		set(v1alpha1.ConditionReconciling, false, "Idle", "")
+	return []metav1.Condition{ready, reconciling, stalled}
+}
+
+func availability(s *cluster.Snapshot, d plan.Decision) []metav1.Condition {
+	wasAvailable := meta.IsStatusConditionTrue(s.Status.Conditions, v1alpha1.ConditionAvailable)
+	if d.Outage == "" || wasAvailable && troubleMayPass(s) && !s.Spec.Hibernated {
+		return []metav1.Condition{holds(v1alpha1.ConditionAvailable, "Available", "A master leads, and every tablet has a leader")}
 	}
-	if d.Stall != nil {
-		set(v1alpha1.ConditionStalled, true, reason, message)
-	} else {
-		set(v1alpha1.ConditionStalled, false, "NotStalled", "")
-	}
-	if d.Outage == "" || passing && was(v1alpha1.ConditionAvailable) && !s.Spec.Hibernated {
-		set(v1alpha1.ConditionAvailable, true, "Available", "A master leads, and every tablet has a leader")
-	} else {
-		set(v1alpha1.ConditionAvailable, false, "Unavailable", d.Outage)
-	}
+	return []metav1.Condition{fails(v1alpha1.ConditionAvailable, "Unavailable", d.Outage)}
+}
+
+// balance returns nothing while the last answer may stand.
+func balance(s *cluster.Snapshot, d plan.Decision) []metav1.Condition {
 	switch {
 	case d.Imbalance != nil && *d.Imbalance == "":
-		set(v1alpha1.ConditionBalanced, true, "Even", "Replicas and leaders are even")
+		return []metav1.Condition{holds(v1alpha1.ConditionBalanced, "Even", "Replicas and leaders are even")}
 	case d.Imbalance != nil:
-		set(v1alpha1.ConditionBalanced, false, "Uneven", *d.Imbalance)
-	case !passing || meta.FindStatusCondition(next.Conditions, v1alpha1.ConditionBalanced) == nil:
-		meta.SetStatusCondition(&next.Conditions, metav1.Condition{
-			Type: v1alpha1.ConditionBalanced, Status: metav1.ConditionUnknown, Reason: "Unhealthy", Message: "Not known until every tablet is healthy", ObservedGeneration: s.Generation,
-		})
+		return []metav1.Condition{fails(v1alpha1.ConditionBalanced, "Uneven", *d.Imbalance)}
+	case (troubleMayPass(s) || !d.Fresh) && meta.FindStatusCondition(s.Status.Conditions, v1alpha1.ConditionBalanced) != nil:
+		return nil
 	}
+	return []metav1.Condition{{Type: v1alpha1.ConditionBalanced, Status: metav1.ConditionUnknown, Reason: "Unhealthy", Message: "Not known until every tablet is healthy"}}
 }
 
 const (
@@ -75,7 +88,7 @@ const (
 func summarize(s *cluster.Snapshot, d plan.Decision) (reason, message string, working bool) {
 	switch {
 	case d.Stall != nil:
-		return d.Stall.Reason, d.Stall.Message, false
+		return d.Stall.Reason, d.Stall.Message, d.Stall.Passes
 	case s.Spec.Paused:
 		return "Paused", "spec.paused is set, so the operator changes nothing", false
 	case s.Rendered == nil:

@@ -50,7 +50,7 @@ func TestChangedSecretRestartsOnlyItsUsers(t *testing.T) {
 	c.Kubectl("patch", "secret/token", "--patch", `{"stringData": {"value": "two"}}`)
 	c.WaitForStep("RestartTServers")
 	c.WaitReady()
-	require.Equal(t, "two", strings.TrimSpace(c.Kubectl("exec", "demo-tserver-0", "--", "printenv", "TOKEN")))
+	require.Equal(t, "two", strings.TrimSpace(c.Kubectl("exec", "demo-tserver-0", "--", "bash", "-c", "echo $TOKEN")))
 	require.Equal(t, []string{"demo-tserver-0"}, replaced())
 }
 
@@ -127,7 +127,7 @@ func TestSuspendedServerBlocksRestartsUntilTheRuleIsOverridden(t *testing.T) {
 	c := harness.NewCluster(t, harness.Masters(1))
 	writer := writeSomeRows(c, harness.Table{Name: "events", Replicas: 3, Tablets: 4})
 
-	require.Contains(t, followRunbook(t, c, "Look at a server's disks"), "Block manager report")
+	require.Contains(t, followRunbook(t, c, "Look at a server's disks"), "Total live blocks")
 	c.WaitForCondition(v1alpha1.ConditionReady, "Suspended")
 
 	// Scaling out needs no health.

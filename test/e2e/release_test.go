@@ -37,7 +37,8 @@ func TestDriftIsRepaired(t *testing.T) {
 
 	c.Kubectl("delete", "service/demo-master-ui", "poddisruptionbudget/demo-tserver")
 	c.Kubectl("patch", "configmap/demo-connection", "--patch", `{"data": {"masterAddresses": "elsewhere"}}`)
-	c.Kubectl("wait", "--for=create", "--timeout=5m", "service/demo-master-ui", "poddisruptionbudget/demo-tserver")
+	c.Kubectl("wait", "--for=create", "--timeout=5m", "service/demo-master-ui")
+	c.Kubectl("wait", "--for=create", "--timeout=5m", "poddisruptionbudget/demo-tserver")
 	waitUntil(t, "the ConfigMap to be repaired", func() bool { return c.MasterAddresses() == masters })
 
 	// Helm must still take the re-created objects for its own.

@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -38,7 +39,7 @@ func TestScaleInMovesOneReplicaSoftDeletedAndSystemTables(t *testing.T) {
 	c.Scale(3)
 	require.Equal(t, &v1alpha1.TabletCounts{Healthy: 21}, c.WaitReady().Tablets)
 
-	c.CLI("table", "recall", softDeletedID(t, c))
+	c.CLI("table", "recall", tableID(t, c, "hidden"))
 	hidden.RequireEveryAcknowledgedRow()
 	single.RequireEveryAcknowledgedRow()
 	c.RequireKsckClean()
@@ -115,18 +116,23 @@ func TestStatefulSetScaledByHandLosesNothing(t *testing.T) {
 	c := harness.NewCluster(t, harness.Masters(1), harness.TServers(2))
 	writer := writeSomeRows(c, harness.Table{Name: "single", Replicas: 1, Tablets: 6})
 
-	c.Patch(`paused: true`)
-	c.WaitForCondition(v1alpha1.ConditionReady, "Paused")
-	c.Kubectl("scale", "statefulset/demo-tserver", "--replicas=3")
-	waitUntil(t, "a third tserver to register", func() bool { return len(c.Ksck().TServers) == 3 })
-	later := writeSomeRows(c, harness.Table{Name: "later", Replicas: 1, Tablets: 12})
-	require.Contains(t, c.Ksck().ReplicasByPod(), "demo-tserver-2")
-	c.Patch(`paused: false`)
+	scaleByHand := func(replicas int) {
+		c.Patch(`paused: true`)
+		c.WaitForCondition(v1alpha1.ConditionReady, "Paused")
+		c.Kubectl("scale", "statefulset/demo-tserver", fmt.Sprint("--replicas=", replicas))
+		c.Kubectl("wait", "--timeout=5m", fmt.Sprint("--for=jsonpath={.status.replicas}=", replicas), "statefulset/demo-tserver")
+		c.Patch(`paused: false`)
+	}
+	scaleByHand(1)
 	c.WaitReady()
-
-	writer.RequireEveryAcknowledgedRow()
-	later.RequireEveryAcknowledgedRow()
 	requireEvenOver(t, c, 2)
+
+	scaleByHand(3)
+	c.WaitForStep("RetireClaims")
+	c.WaitReady()
+	writer.RequireEveryAcknowledgedRow()
+	requireEvenOver(t, c, 2)
+	require.Len(t, c.Claims(), 3)
 }
 
 func TestDeadTServerIsScaledAwayAndKeepsItsClaim(t *testing.T) {
@@ -151,10 +157,10 @@ func spoilDisk(t *testing.T, c *harness.Cluster, claim string) {
 	require.NoError(t, os.WriteFile(filepath.Join(c.ClaimFolder(claim), "stored-format"), []byte("address=elsewhere"), 0o644))
 }
 
-func softDeletedID(t *testing.T, c *harness.Cluster) string {
+// tableID reads the ID from the servers' logs, since no command prints it.
+func tableID(t *testing.T, c *harness.Cluster, table string) string {
 	t.Helper()
-	listing := c.CLI("table", "list", "--soft_deleted_only", "--show_table_info", "--list_table_output_format=json")
-	id := regexp.MustCompile(`[0-9a-f]{32}`).FindString(listing)
-	require.NotEmpty(t, id, listing)
-	return id
+	match := regexp.MustCompile(table + ` \[id=([0-9a-f]{32})\]`).FindStringSubmatch(c.Kubectl("logs", "demo-tserver-0") + c.Kubectl("logs", "demo-master-0"))
+	require.NotNil(t, match)
+	return match[1]
 }
