@@ -83,7 +83,7 @@ func TestACrashsReasonIsTheTerminationMessage(t *testing.T) {
 		`echo "I0101 up"; echo "F0101 disk full"; echo "  @ 0x1 frame"; exit 134`:   "F0101 disk full\n",
 		`echo "E0101 old"; echo "I0101 fine"; echo "Bad status: clock" >&2; exit 1`: "Bad status: clock\n",
 		`echo "ERROR: unknown command line flag 'x'"; exit 1`:                       "ERROR: unknown command line flag 'x'\n",
-		`kill -KILL $$`: "Kudu was killed, most likely for lack of memory. Raise tserver.resources.\n",
+		`kill -KILL $$`: "Kudu was killed, most likely for lack of memory.\n",
 	} {
 		s := newServer(t, "demo-tserver-0", "")
 		s.program("kudu", kudu)

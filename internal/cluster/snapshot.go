@@ -33,10 +33,18 @@ type Snapshot struct {
 	ActedAt time.Time
 	// TroubledSince is when the unbroken run of unhealthy readings began, or zero.
 	TroubledSince time.Time
+	// MembersSince says when each master was first read as the voter or non-voter that it now is.
+	MembersSince map[Membership]time.Time
 	// Mover is nil unless replicas or leaders are being moved.
 	Mover *Mover
 	// Failures holds, by name, why a task or a run of the mover last failed.
 	Failures map[string]string
+}
+
+// Membership is a master's UUID, and whether it votes.
+type Membership struct {
+	UUID  string
+	Voter bool
 }
 
 // Role is master or tserver.

@@ -83,7 +83,7 @@ func (t *tracked) addKudu(s *cluster.Snapshot) {
 	t.watcher.Aim(s, t.detail)
 	t.hook.Describe(s)
 	reading := t.watcher.Latest()
-	s.Kudu, s.AskedFlags, s.TroubledSince = reading.Kudu, reading.AskedFlags, reading.TroubledSince
+	s.Kudu, s.AskedFlags, s.TroubledSince, s.MembersSince = reading.Kudu, reading.AskedFlags, reading.TroubledSince, reading.MembersSince
 	// A new spec is judged by a reading that is newer still.
 	if t.generation != s.Generation {
 		t.generation, t.generationSeen = s.Generation, s.Now

@@ -1,6 +1,7 @@
 package observe
 
 import (
+	"cmp"
 	"context"
 	"net"
 	"reflect"
@@ -37,6 +38,7 @@ type Reading struct {
 	Kudu          cluster.Kudu
 	AskedFlags    []string
 	TroubledSince time.Time
+	MembersSince  map[cluster.Membership]time.Time
 }
 
 type target struct {
@@ -127,9 +129,21 @@ func (w *Watcher) keep(reading cluster.Kudu, detail Detail) time.Duration {
 	if !reflect.DeepEqual(reading.MasterConfig, w.latest.Kudu.MasterConfig) {
 		w.pokedAt = reading.ReadAt
 	}
-	w.latest = Reading{reading, detail.Flags, since}
+	w.latest = Reading{reading, detail.Flags, since, membersSince(reading, w.latest.MembersSince)}
 	// A large cluster is never read for more than half of the time.
 	return min(longestPause, max(shortestPause, time.Since(w.pokedAt)/10, time.Since(reading.ReadAt)))
+}
+
+func membersSince(reading cluster.Kudu, last map[cluster.Membership]time.Time) map[cluster.Membership]time.Time {
+	if reading.MasterConfig == nil {
+		return last
+	}
+	next := map[cluster.Membership]time.Time{}
+	for _, member := range reading.MasterConfig {
+		key := cluster.Membership{UUID: member.UUID, Voter: member.Voter}
+		next[key] = cmp.Or(last[key], reading.ReadAt)
+	}
+	return next
 }
 
 func troubled(reading cluster.Kudu) bool {

@@ -31,8 +31,12 @@ var (
 	}
 )
 
-// A listed master that runs this long without joining has given up trying, which it does only as it starts.
-const joinPatience = 2 * time.Minute
+const (
+	// A listed master that runs this long without joining has given up trying, which it does only as it starts.
+	joinPatience = time.Minute
+	// One that has just joined, or just been promoted, is silent for a moment, with the fault of its empty start still on show.
+	newMemberGrace = 15 * time.Second
+)
 
 // lostMasters returns the members whose identity no longer exists.
 func (v *view) lostMasters() []cluster.Server {
@@ -44,7 +48,9 @@ func (v *view) lostMasters() []cluster.Server {
 		if server.Pod == nil || server.Pod.Fault == nil || v.isSuspended(server) || !v.Kudu.ReadAt.After(server.Pod.Created) {
 			return false
 		}
-		// One that is joining is silent for a while, with its last fault still on show.
+		if v.Kudu.ReadAt.Sub(v.MembersSince[cluster.Membership{UUID: member.UUID, Voter: member.Voter}]) < newMemberGrace {
+			return false
+		}
 		fault := server.Pod.Fault
 		return member.Voter && lacksCatalog(fault) || !member.Voter && fault.Crashes > 0 && !fault.Retrying
 	})

@@ -97,6 +97,9 @@ func TestEmptyMasterJoinsOnlyAfterItsOldIdentityIsGone(t *testing.T) {
 	require.Equal(t, cluster.NoMaster, f.held().MayJoin)
 	require.Equal(t, "m1", actions[RemoveMaster](f)[0].Member.UUID)
 
+	f.MembersSince = map[cluster.Membership]time.Time{{UUID: "m1", Voter: true}: f.Now.Add(-time.Second)}
+	require.Empty(t, actions[RemoveMaster](f), "this is its new identity")
+
 	f.Kudu.MasterConfig = []cluster.MasterMember{f.Kudu.MasterConfig[0], f.Kudu.MasterConfig[2]}
 	require.Equal(t, 1, f.held().MayJoin)
 

@@ -70,7 +70,7 @@ run_kudu() {
   # The recorder inherits the pipe to cat, so the pipeline ends only once it has written.
   kudu "$role" run "${flags[@]}" 2>&1 | tee >(record_crash_reason) | cat || status=$?
   if ((status == 128 + 9)); then
-    echo "Kudu was killed, most likely for lack of memory. Raise $role.resources." >"$termination_log"
+    echo "Kudu was killed, most likely for lack of memory." >"$termination_log"
   fi
   return "$status"
 }
