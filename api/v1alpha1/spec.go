@@ -76,6 +76,16 @@ type KuduClusterSpec struct {
 	// +kubebuilder:default=Retain
 	DeletionPolicy DeletionPolicy `json:"deletionPolicy,omitempty"`
 
+	// Takes over the Helm release of the same name that was made from the chart alone, if this spec renders the same
+	// objects. No pod restarts. The chart alone ignores it.
+	// +kubebuilder:default=false
+	Adopt bool `json:"adopt,omitempty"`
+
+	// Edits to the rendered objects, in order, for what no other field covers. The chart alone refuses them.
+	// +kubebuilder:validation:MaxItems=64
+	// +listType=atomic
+	Patches []Patch `json:"patches,omitempty"`
+
 	// Labels for every object and pod, but not for claims. They cannot replace the chart's own.
 	CommonLabels map[string]string `json:"commonLabels,omitempty"`
 
@@ -171,7 +181,22 @@ type Rebalance struct {
 	// Evens out replicas and leaders across the tablet servers. Servers that are scaled away are drained either way.
 	// +kubebuilder:default=true
 	Enabled *bool `json:"enabled,omitempty"`
+
+	// What evens out replicas under the operator: its own planner, or a Job that runs kudu cluster rebalance. The
+	// operator always drains servers and evens out leaders itself. The chart alone always uses the Job.
+	// +kubebuilder:default=operator
+	Engine RebalanceEngine `json:"engine,omitempty"`
 }
+
+// RebalanceEngine is what evens out replicas.
+// +kubebuilder:validation:Enum=operator;kudu
+type RebalanceEngine string
+
+// The engines.
+const (
+	EngineOperator RebalanceEngine = "operator"
+	EngineKudu     RebalanceEngine = "kudu"
+)
 
 // ServiceAccount selects or describes the pods' ServiceAccount.
 type ServiceAccount struct {

@@ -61,7 +61,34 @@ type KuduClusterStatus struct {
 	// The running operation. Absent when there is nothing to do.
 	// +optional
 	Plan *Plan `json:"plan,omitempty"`
+	// The latest run of Kudu's own rebalancer, with rebalance.engine kudu.
+	// +optional
+	Rebalancer *RebalancerRun `json:"rebalancer,omitempty"`
 }
+
+// RebalancerRun is one run of the Job that calls kudu cluster rebalance.
+type RebalancerRun struct {
+	// Counts the runs.
+	Number int32 `json:"number"`
+	// The generation of the spec that it was started for.
+	Generation int64 `json:"generation"`
+	// Running, Succeeded, Failed or Cancelled.
+	State RunState `json:"state"`
+	// The tool's last words.
+	// +optional
+	Message string `json:"message,omitempty"`
+}
+
+// RunState says how a run of Kudu's rebalancer stands.
+type RunState string
+
+// The states of a run.
+const (
+	RunRunning   RunState = "Running"
+	RunSucceeded RunState = "Succeeded"
+	RunFailed    RunState = "Failed"
+	RunCancelled RunState = "Cancelled"
+)
 
 // ServerStatus describes one master or tserver.
 type ServerStatus struct {

@@ -175,6 +175,12 @@ serviceAccount:
 rebalance:
   # Evens out replicas and leaders. Servers that are scaled away are drained either way.
   enabled: true
+  # What evens out replicas under the operator: operator, or kudu for Kudu's own rebalancer.
+  engine: operator
+# Takes over a release of the same name that was made from the chart alone.
+adopt: false
+# Edits to the rendered objects, each with a target and a patch.
+patches: []
 # Change nothing, keep reporting.
 paused: false
 # One safety rule that no longer blocks restarts: TabletsKeepMajority, MastersKeepMajority or ReplicasCaughtUp.

@@ -82,6 +82,12 @@ spec:
             description: The cluster that is wanted. These are also the values of
               the kudu Helm chart.
             properties:
+              adopt:
+                default: false
+                description: |-
+                  Takes over the Helm release of the same name that was made from the chart alone, if this spec renders the same
+                  objects. No pod restarts. The chart alone ignores it.
+                type: boolean
               clock:
                 default: {}
                 description: Where Kudu gets its time from.
@@ -3633,6 +3639,49 @@ spec:
                 - MastersKeepMajority
                 - ReplicasCaughtUp
                 type: string
+              patches:
+                description: Edits to the rendered objects, in order, for what no
+                  other field covers. The chart alone refuses them.
+                items:
+                  description: Patch edits rendered objects. It cannot add or rename
+                    one, or undo a safety rule.
+                  properties:
+                    patch:
+                      description: 'YAML or JSON: a map for a strategic merge patch,
+                        or a list of operations for a JSON patch.'
+                      maxLength: 16384
+                      minLength: 1
+                      type: string
+                    target:
+                      description: The objects to edit.
+                      properties:
+                        kind:
+                          description: The objects' kind.
+                          enum:
+                          - StatefulSet
+                          - Service
+                          - ConfigMap
+                          - ServiceAccount
+                          - PodDisruptionBudget
+                          - NetworkPolicy
+                          - Ingress
+                          - Job
+                          type: string
+                        name:
+                          description: One object's name. Without it, every object
+                            of that kind is edited.
+                          maxLength: 253
+                          type: string
+                      required:
+                      - kind
+                      type: object
+                  required:
+                  - patch
+                  - target
+                  type: object
+                maxItems: 64
+                type: array
+                x-kubernetes-list-type: atomic
               paused:
                 default: false
                 description: Makes the operator change nothing, while it keeps reporting.
@@ -3648,6 +3697,15 @@ spec:
                     description: Evens out replicas and leaders across the tablet
                       servers. Servers that are scaled away are drained either way.
                     type: boolean
+                  engine:
+                    default: operator
+                    description: |-
+                      What evens out replicas under the operator: its own planner, or a Job that runs kudu cluster rebalance. The
+                      operator always drains servers and evens out leaders itself. The chart alone always uses the Job.
+                    enum:
+                    - operator
+                    - kudu
+                    type: string
                 type: object
               rebuildOnLostNode:
                 default: false
@@ -7207,6 +7265,29 @@ spec:
                 description: The number of tservers that are registered and answer.
                 format: int32
                 type: integer
+              rebalancer:
+                description: The latest run of Kudu's own rebalancer, with rebalance.engine
+                  kudu.
+                properties:
+                  generation:
+                    description: The generation of the spec that it was started for.
+                    format: int64
+                    type: integer
+                  message:
+                    description: The tool's last words.
+                    type: string
+                  number:
+                    description: Counts the runs.
+                    format: int32
+                    type: integer
+                  state:
+                    description: Running, Succeeded, Failed or Cancelled.
+                    type: string
+                required:
+                - generation
+                - number
+                - state
+                type: object
               selector:
                 description: The label selector of the tserver pods, for the scale
                   subresource.
