@@ -1,5 +1,7 @@
-# The operator's image, for docker-build, docker-push and deploy.
-IMG ?= localhost/kudu-operator:dev
+# The version of the operator and both charts. To raise it, edit that file and run make generate.
+VERSION ?= $(shell sed -n 's/^version: //p' helm-charts/kudu/Chart.yaml)
+# The operator's image, for docker-build, docker-push, deploy, dist and bundle.
+IMG ?= localhost/kudu-operator:$(VERSION)
 # The processor of the cluster's nodes, as GOARCH names it.
 ARCH ?= amd64
 # docker, podman or buildah.
@@ -11,6 +13,7 @@ NAMESPACE ?= kudu-operator-system
 RUN ?= .
 PARALLEL ?= 3
 
+IMAGE_CONTEXT := .
 SHELL := bash
 .SHELLFLAGS := -euo pipefail -c
 .NOTPARALLEL:
@@ -20,10 +23,8 @@ export CGO_ENABLED := 0
 e2e = hack/sandbox exec go test ./test/e2e -count=1 -v -run '$(value RUN)' -parallel $(PARALLEL)
 scripts = $(shell grep -rlE '^\#(!.*sh$$| shellcheck shell=)' .ci hack) $(wildcard helm-charts/*/files/*.sh)
 
-.PHONY: $(shell sed -n 's/^\([a-z0-9-]*\):.*/\1/p' Makefile)
-
 help: ## List the targets
-	@awk -F ':.*## ' '/^##@/ {print "\n" substr($$0, 5)} /^[a-z0-9-]+:.*## / {printf "  %-14s %s\n", $$1, $$2}' Makefile
+	@awk -F ':.*## ' '/^##@/ {print "\n" substr($$0, 5)} /^[a-z0-9-]+:.*## / {printf "  %-16s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
 
 ##@ Try it (Linux on x86-64, as root)
 
@@ -44,7 +45,7 @@ run: build ## Run the operator on this machine, with flags from ARGS
 	bin/kudu-operator $(ARGS)
 
 docker-build: image-binary ## Build the operator's image as IMG
-	$(CONTAINER_TOOL) build --platform linux/$(ARCH) --tag $(IMG) .
+	$(CONTAINER_TOOL) build --platform linux/$(ARCH) --tag $(IMG) --file Dockerfile $(IMAGE_CONTEXT)
 
 docker-push: ## Push IMG
 	$(CONTAINER_TOOL) push $(IMG)
@@ -59,10 +60,10 @@ undeploy: ## Remove the operator; keep its namespace, the CRD and every cluster
 ##@ Build
 
 build: ## Build bin/kudu-operator
-	go build -o bin/kudu-operator .
+	go build -ldflags '-X main.version=$(VERSION)' -o bin/kudu-operator .
 
 image-binary: ## Build the binary that the Dockerfile copies
-	GOOS=linux GOARCH=$(ARCH) go build -buildvcs=false -ldflags '-s -w' -o bin/linux/kudu-operator .
+	GOOS=linux GOARCH=$(ARCH) go build -buildvcs=false -ldflags '-s -w -X main.version=$(VERSION)' -o $(IMAGE_CONTEXT)/bin/linux/kudu-operator .
 
 generate: ## Write the CRD, RBAC, values schema, reference, deepcopy and protobuf code
 	hack/with-tools go generate ./...
@@ -103,3 +104,7 @@ bench: ## Time scaling beside `kudu cluster rebalance`, with flags from ARGS
 sandbox: ## Start the sandbox, with the operator built from this checkout
 	hack/sandbox up
 	hack/sandbox exec make deploy IMG=localhost/kudu-operator:dev OVERLAY=config/default NAMESPACE=kudu-operator-system
+
+include $(wildcard hack/*.mk)
+
+.PHONY: $(shell sed -n 's/^\([a-z0-9-]*\):.*/\1/p' $(MAKEFILE_LIST))
