@@ -57,8 +57,8 @@ func (g *raftGroup) transfer(ctx context.Context, state kudu.Consensus, successo
 	return serverTrouble{successor.UUID, errors.New("it does not take over as leader")}
 }
 
-// chooseSuccessor picks the member to follow a leaving leader. It may be the
-// copy that does not vote yet, which is then worth the wait.
+// chooseSuccessor picks the member to follow a leaving leader. One that votes
+// already can take over while the copy runs; failing that, it is the copy.
 func (f *moveInFlight) chooseSuccessor(state kudu.Consensus) (kudu.Peer, bool) {
 	candidates := slices.DeleteFunc(slices.Clone(state.Peers), func(peer kudu.Peer) bool { return !f.canLead(peer) })
 	if len(candidates) == 0 {
@@ -69,6 +69,9 @@ func (f *moveInFlight) chooseSuccessor(state kudu.Consensus) (kudu.Peer, bool) {
 		count := f.transfers[peer.UUID]
 		if slices.ContainsFunc(f.task.later, func(later *moverTask) bool { return later.From == peer.UUID }) {
 			count += triesPerSuccessor
+		}
+		if !peer.Voter {
+			count++
 		}
 		return count
 	}

@@ -19,8 +19,8 @@ type moverLimits struct {
 var (
 	// A small tablet's move is mostly a wait for Raft heartbeats, so many run at
 	// once. A few large ones are enough to fill a disk or a network link.
-	copyLimits    = moverLimits{atLeast: 3, atMost: 32, bytes: 1 << 30}
-	handoffLimits = moverLimits{atLeast: 4, atMost: 4}
+	copyLimits    = moverLimits{atLeast: 3, atMost: 64, bytes: 1 << 30}
+	handoffLimits = moverLimits{atLeast: 16, atMost: 16}
 )
 
 // moverTask is one move or hand-off.

@@ -5,8 +5,8 @@ import "slices"
 // Rebalance plans the final placement. Draining servers end empty. Then, in
 // this order: no zone holds a tablet's majority; the servers of a zone differ
 // by at most one replica of each range, of each table and in all; the moves
-// are the fewest; bytes are even; few bytes are copied; followers move rather
-// than leaders.
+// are the fewest; few tablets move twice; bytes are even; few bytes are copied;
+// followers move rather than leaders.
 //
 // The moves may run in any order. Where room is short it evens out less, and
 // only a drain that cannot be done is an error: a *TooFewServersError or a

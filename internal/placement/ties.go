@@ -11,24 +11,27 @@ const swapSample = 16
 type swapper struct {
 	*network
 	stored, free []int64 // by server, after the plan
+	copies       []int64 // by item
 }
 
 // effect is what a swap changes, in order of importance. Less is better.
 type effect struct {
+	// queued counts the pairs of moves of one tablet, which run one after another.
+	queued       int64
 	byteSpread   float64
 	bytesCopied  int64
 	leadersMoved int64
 }
 
 func (e effect) less(other effect) bool {
-	return cmp.Or(cmp.Compare(e.byteSpread, other.byteSpread), cmp.Compare(e.bytesCopied, other.bytesCopied),
+	return cmp.Or(cmp.Compare(e.queued, other.queued), cmp.Compare(e.byteSpread, other.byteSpread), cmp.Compare(e.bytesCopied, other.bytesCopied),
 		cmp.Compare(e.leadersMoved, other.leadersMoved)) < 0
 }
 
 // breakTies gives each arrival one chance to swap: with a tablet that stays on
 // the server that it left, or with another arrival. Neither adds a move.
 func breakTies(n *network) {
-	s := &swapper{network: n, stored: make([]int64, len(n.open))}
+	s := &swapper{network: n, stored: make([]int64, len(n.open)), copies: make([]int64, len(n.items))}
 	for _, server := range n.open {
 		s.free = append(s.free, server.Room)
 	}
@@ -99,6 +102,9 @@ func (s *swapper) weigh(a, b spot) (effect, bool) {
 			return e, false
 		}
 		e.bytesCopied += s.copied(to) - s.copied(from)
+		before := s.copies[from.item]
+		after := before + target.cost() - source.cost()
+		e.queued += (after*(after-1) - before*(before-1)) / 2
 		switch it.Leader {
 		case s.open[from.server].ID:
 			e.leadersMoved++
@@ -119,6 +125,7 @@ func (s *swapper) copied(at spot) int64 {
 func (s *swapper) account(at spot, sign int64) {
 	s.stored[at.server] += sign * s.items[at.item].Bytes
 	s.free[at.server] -= sign * s.copied(at)
+	s.copies[at.item] += sign * s.mark(at.item, at.server).cost()
 }
 
 func (s *swapper) relocate(from spot, server int) {
