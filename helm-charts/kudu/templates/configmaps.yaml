@@ -11,7 +11,11 @@ data:
   {{- range list "master" "tserver" }}
   {{- dict (print . ".flags") (include "kudu.flagLines" (dict "root" $ "role" .)) | toYaml | nindent 2 }}
   {{- end }}
-  {{- (.Files.Glob "files/*").AsConfig | nindent 2 }}
+  {{- range $path, $_ := .Files.Glob "files/*" }}
+  {{- if not (hasPrefix "files/job" $path) }}
+  {{- dict (base $path) ($.Files.Get $path) | toYaml | nindent 2 }}
+  {{- end }}
+  {{- end }}
 ---
 apiVersion: v1
 kind: ConfigMap

@@ -1,0 +1,48 @@
+{{/*
+The pod of a Job or test. Takes "root", "role" (its component), "scripts" (names in files/) and
+"main" (the function to call), and optionally "env" and "annotations". It runs where the masters may.
+*/}}
+{{- define "kudu.jobPod" -}}
+{{- $values := .root.Values }}
+{{- $master := dict "root" .root "role" "master" }}
+{{- $script := "" }}
+{{- range prepend .scripts "job" }}
+  {{- $script = print $script ($.root.Files.Get (printf "files/%s.sh" .)) }}
+{{- end }}
+{{- $container := include "kudu.container" $master | fromYaml }}
+{{- $_ := set $container.resources "requests" (dict "cpu" "10m" "memory" "64Mi") -}}
+metadata:
+  labels: {{- include "kudu.layers" (list $values.commonLabels (include "kudu.selector" . | fromYaml)) | nindent 4 }}
+  {{- with .annotations }}
+  annotations: {{- toYaml . | nindent 4 }}
+  {{- end }}
+spec:
+  restartPolicy: Never
+  {{- /* The chart's own ServiceAccount does not exist before the first sync. */}}
+  {{- with $values.serviceAccount.name }}
+  serviceAccountName: {{ quote . }}
+  {{- end }}
+  automountServiceAccountToken: false
+  enableServiceLinks: false
+  securityContext: {{- include "kudu.podSecurityContext" $master | nindent 4 }}
+  {{- range $key, $value := set (pick $values.master "nodeSelector" "tolerations") "imagePullSecrets" $values.image.pullSecrets }}
+  {{- if $value }}
+  {{- dict $key $value | toYaml | nindent 2 }}
+  {{- end }}
+  {{- end }}
+  containers:
+    - name: kudu
+      {{- toYaml $container | nindent 6 }}
+      command: {{- list "bash" "-c" (print $script .main "\n") .role "/dev/termination-log" | toYaml | nindent 8 }}
+      env:
+        - name: KUDU_MASTERS
+          valueFrom: {configMapKeyRef: {name: {{ .root.Release.Name }}-connection, key: masterAddresses, optional: true}}
+        - {name: KUDU_USER_NAME, value: kudu}
+        {{- with .env }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}
+      volumeMounts:
+        - {name: kudu-tmp, mountPath: /tmp}
+  volumes:
+    - {name: kudu-tmp, emptyDir: {}}
+{{- end }}
