@@ -23,11 +23,15 @@ import (
 
 	"kuduoperator.io/kudu-operator/internal/controller"
 	"kuduoperator.io/kudu-operator/internal/observe"
+	"kuduoperator.io/kudu-operator/internal/postrender"
 	"kuduoperator.io/kudu-operator/internal/release"
 )
 
 //go:embed watches.yaml
 var builtInWatches []byte
+
+// version is stamped by the build.
+var version = "dev"
 
 var (
 	ownNamespace = os.Getenv("POD_NAMESPACE")
@@ -37,6 +41,7 @@ var (
 	probeAddress   = flag.String("health-probe-bind-address", ":8081", "The address of /healthz and /readyz, or 0 for none.")
 	metricsAddress = flag.String("metrics-bind-address", "0", "The address of /metrics, served over HTTPS to authorized callers, or 0 for none.")
 	namespaces     = flag.String("namespaces", os.Getenv("WATCH_NAMESPACE"), "The namespaces to watch, separated by commas. Empty means all.")
+	showVersion    = flag.Bool("version", false, "Print the version, and exit.")
 	watchesFile    = flag.String("watches-file", "", "A file to use in place of the built-in watches.yaml.")
 )
 
@@ -44,6 +49,10 @@ func main() {
 	logging := zap.Options{}
 	logging.BindFlags(flag.CommandLine)
 	flag.Parse()
+	if *showVersion {
+		fmt.Println(version)
+		return
+	}
 	ctrl.SetLogger(zap.New(zap.UseFlagOptions(&logging)))
 	klog.SetLogger(ctrl.Log)
 	if err := run(); err != nil {
@@ -61,7 +70,7 @@ func run() error {
 	if err != nil {
 		return err
 	}
-	options := controller.Options{Watch: watch, Namespace: ownNamespace, DialPods: observe.DialDirectly}
+	options := controller.Options{Watch: watch, Namespace: ownNamespace, DialPods: observe.DialDirectly, RelatedImages: postrender.RelatedImages(os.Environ())}
 	if ownNamespace == "" {
 		if options.DialPods, err = observe.DialThroughAPIServer(config); err != nil {
 			return err
@@ -88,6 +97,7 @@ func run() error {
 	if err := errors.Join(controller.Add(ctx, manager, options), manager.AddHealthzCheck("ping", healthz.Ping), manager.AddReadyzCheck("ping", healthz.Ping)); err != nil {
 		return err
 	}
+	ctrl.Log.Info("Starting", "version", version)
 	return manager.Start(ctx)
 }
 

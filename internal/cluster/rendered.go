@@ -19,6 +19,9 @@ type Held struct {
 	// MayJoin is the ordinal of the one master without a catalog that may copy the others', or NoMaster.
 	MayJoin int
 
+	// RebalanceRun is the number of the run of Kudu's rebalancer to render, or zero.
+	RebalanceRun int
+
 	// Images holds the image of a role that must wait for the other's upgrade.
 	Images map[Role]string
 }

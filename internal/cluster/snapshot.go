@@ -23,6 +23,9 @@ type Snapshot struct {
 	Masters  Group
 	TServers Group
 
+	// Rebalancer is the Job of the run that status names, or nil.
+	Rebalancer *Job
+
 	// Rendered is nil unless the release of this generation has been applied.
 	Rendered Rendered
 
@@ -100,6 +103,12 @@ type Server struct {
 	Address string
 	Pod     *Pod
 	Claims  []Claim
+}
+
+// Job is how a Job stands, and its last words.
+type Job struct {
+	State   v1alpha1.RunState
+	Message string
 }
 
 // Mover is a run of the replica mover.

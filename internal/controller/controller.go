@@ -33,6 +33,8 @@ type Options struct {
 	// Namespace is the operator's own, which each NetworkPolicy lets in. It is empty outside the cluster.
 	Namespace string
 	DialPods  observe.PodDialer
+	// RelatedImages holds the RELATED_IMAGE_ variables.
+	RelatedImages map[string]string
 }
 
 type reconciler struct {

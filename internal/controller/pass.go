@@ -3,7 +3,6 @@ package controller
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -47,7 +46,7 @@ func (r *reconciler) pass(ctx context.Context, object *unstructured.Unstructured
 		return ctrl.Result{}, nil
 	}
 	if stall == nil && !s.Spec.Paused {
-		if stall, err = r.apply(ctx, object, release.Values(spec, held, r.Namespace), s, held, t); err != nil {
+		if stall, err = r.apply(ctx, object, spec, s, held, t); err != nil {
 			return ctrl.Result{}, err
 		}
 	}
@@ -92,30 +91,6 @@ func (t *tracked) addKudu(s *cluster.Snapshot) {
 	if t.generationSeen.After(s.ActedAt) {
 		s.ActedAt = t.generationSeen
 	}
-}
-
-// apply makes the release, and returns why it cannot.
-func (r *reconciler) apply(ctx context.Context, object *unstructured.Unstructured, values map[string]any, s *cluster.Snapshot, held cluster.Held, t *tracked) (*plan.Stall, error) {
-	request := release.Request{Object: object, Values: values}
-	var err error
-	if request.PostRender, err = release.PostRenderInput(s, held); err != nil {
-		return nil, err
-	}
-	if request.Fingerprint, err = t.kubernetes.Fingerprint(ctx, object); err != nil {
-		return nil, err
-	}
-	err = r.releaser.Apply(ctx, request, &t.release)
-	t.kubernetes.Wrote(object)
-	switch {
-	case err == nil:
-		s.Rendered = t.release.Rendered
-	case errors.Is(err, release.ErrForeign):
-		return &plan.Stall{Reason: "ForeignRelease", Message: fmt.Sprintf("Helm release %q exists, and the operator did not make it. Give the KuduCluster another name, or uninstall that release.", s.Name)}, nil
-	// The first failure may be the API server's, and not the spec's.
-	case t.release.Failures > 1:
-		return &plan.Stall{Reason: "ReleaseFailed", Message: fmt.Sprintf("The Helm release cannot be applied: %v", err)}, nil
-	}
-	return nil, nil
 }
 
 func (r *reconciler) report(ctx context.Context, object *unstructured.Unstructured, s *cluster.Snapshot, held cluster.Held, decision plan.Decision, t *tracked) error {

@@ -77,7 +77,7 @@ func (h *Hook) Carry(ctx, life context.Context, reading cluster.Kudu, decision p
 		if proposed[task.Name] = true; h.backsOff(task.Name) {
 			continue
 		}
-		err := h.runTask(ctx, task)
+		err := h.Run(ctx, task)
 		if err == nil {
 			events = append(events, task.Events...)
 		}
@@ -96,7 +96,8 @@ func (h *Hook) Carry(ctx, life context.Context, reading cluster.Kudu, decision p
 	return events
 }
 
-func (h *Hook) runTask(ctx context.Context, task plan.Task) error {
+// Run runs one task now.
+func (h *Hook) Run(ctx context.Context, task plan.Task) error {
 	ctx, cancel := context.WithTimeout(ctx, taskTimeout)
 	defer cancel()
 	for _, action := range task.Actions {

@@ -119,7 +119,7 @@ func (k *Kubernetes) Snapshot(ctx context.Context, kuduCluster *v1alpha1.KuduClu
 		}
 	}
 	k.forgetAllBut(present)
-	return s, errors.Join(k.addSetProblems(ctx, s, owned), k.addReferences(ctx, s))
+	return s, errors.Join(k.addSetProblems(ctx, s, owned), k.addReferences(ctx, s), k.addRebalancer(ctx, s, kuduCluster, pods.Items))
 }
 
 func (k *Kubernetes) list(ctx context.Context, kuduCluster client.Object, into client.ObjectList) error {

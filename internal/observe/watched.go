@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	policyv1 "k8s.io/api/policy/v1"
@@ -25,6 +26,7 @@ const IndexCluster = "cluster"
 // released are the kinds that the chart renders.
 var released = map[client.Object]client.ObjectList{
 	&appsv1.StatefulSet{}:           &appsv1.StatefulSetList{},
+	&batchv1.Job{}:                  &batchv1.JobList{},
 	&corev1.Service{}:               &corev1.ServiceList{},
 	&corev1.ConfigMap{}:             &corev1.ConfigMapList{},
 	&corev1.ServiceAccount{}:        &corev1.ServiceAccountList{},

@@ -32,6 +32,8 @@ type Decision struct {
 	// SettledTServers and EvenOutPending are kept in status for later passes.
 	SettledTServers int
 	EvenOutPending  bool
+	// RebalancerRun is the run that a step is following, or nil.
+	RebalancerRun *v1alpha1.RebalancerRun
 
 	// Fresh says that the reading was recent enough to act on.
 	Fresh bool

@@ -30,6 +30,7 @@ func (v *view) hold() cluster.Held {
 		PublishedMasters: max(v.masterCount(), int(v.Spec.Master.Replicas)),
 		MayFound:         v.mayFound(),
 		MayJoin:          v.joiningMaster(),
+		RebalanceRun:     v.runningRebalancer(),
 		Images:           v.heldImages(),
 	}
 	// One name that does not resolve stops a C++ client, so a removed master's Service stays.

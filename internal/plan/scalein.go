@@ -85,7 +85,7 @@ var moveReplicasOff = step{"MoveReplicasOff", func(v *view) *turn {
 	}
 	// Planning the final placement now saves moving a replica twice.
 	planner := placement.Drain
-	if v.evensOut() {
+	if v.evensOut() && !v.usesKudusRebalancer() {
 		planner = placement.Rebalance
 	}
 	moves, err := planner(v.layout(departing))

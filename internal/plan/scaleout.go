@@ -32,6 +32,11 @@ var (
 	settle = always(startServers, evenOutReplicas, evenOutLeaders)
 )
 
+const (
+	evenOutReplicasName = "EvenOutReplicas"
+	evenOutLeadersName  = "EvenOutLeaders"
+)
+
 func (v *view) evensOut() bool {
 	return v.Spec.Rebalance.Enabled == nil || *v.Spec.Rebalance.Enabled
 }
@@ -50,9 +55,12 @@ var startServers = step{"StartServers", func(v *view) *turn {
 	return nil
 }}
 
-var evenOutReplicas = step{"EvenOutReplicas", func(v *view) *turn {
+var evenOutReplicas = step{evenOutReplicasName, func(v *view) *turn {
 	if !v.EvenOutPending {
 		return nil
+	}
+	if v.runningRebalancer() > 0 {
+		return v.followRebalancer()
 	}
 	if now := v.snapshotIsComplete(); now != nil {
 		return now
@@ -66,6 +74,9 @@ var evenOutReplicas = step{"EvenOutReplicas", func(v *view) *turn {
 		if now := v.tabletsAreHealthy(); now != nil {
 			return now
 		}
+		if v.usesKudusRebalancer() {
+			return v.startRebalancer()
+		}
 		var err error
 		if moves, err = placement.Rebalance(v.layout(nil)); err != nil {
 			return waiting("Cannot plan the moves: %v", err)
@@ -77,8 +88,6 @@ var evenOutReplicas = step{"EvenOutReplicas", func(v *view) *turn {
 	}
 	return v.moving(moves)
 }}
-
-const evenOutLeadersName = "EvenOutLeaders"
 
 var evenOutLeaders = step{evenOutLeadersName, func(v *view) *turn {
 	now := v.spreadLeaders()

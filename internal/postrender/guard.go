@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -28,7 +27,7 @@ func checkObject(object *unstructured.Unstructured, namespace string) error {
 		return errors.New("it is outside the cluster's namespace")
 	}
 	switch object.GetKind() {
-	case "StatefulSet":
+	case "StatefulSet", "Job":
 		return checkPods(object)
 	case "Service":
 		return checkService(object)
@@ -40,8 +39,8 @@ func checkObject(object *unstructured.Unstructured, namespace string) error {
 }
 
 func checkPods(object *unstructured.Unstructured) error {
-	var set appsv1.StatefulSet
-	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &set); err != nil {
+	var template corev1.PodTemplateSpec
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(podTemplate(object), &template); err != nil {
 		return err
 	}
 	evaluator, err := policy.NewEvaluator(policy.DefaultChecks(), nil)
@@ -49,7 +48,7 @@ func checkPods(object *unstructured.Unstructured) error {
 		return err
 	}
 	baseline := psa.LevelVersion{Level: psa.LevelBaseline, Version: psa.LatestVersion()}
-	result := policy.AggregateCheckResults(evaluator.EvaluatePod(baseline, &set.Spec.Template.ObjectMeta, &set.Spec.Template.Spec))
+	result := policy.AggregateCheckResults(evaluator.EvaluatePod(baseline, &template.ObjectMeta, &template.Spec))
 	if !result.Allowed {
 		return fmt.Errorf("its pods exceed the baseline Pod Security level. Remove from the spec: %s", result.ForbiddenDetail())
 	}

@@ -8,10 +8,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/yaml"
 
+	"kuduoperator.io/kudu-operator/api/v1alpha1"
 	"kuduoperator.io/kudu-operator/internal/cluster"
 )
 
@@ -20,6 +22,9 @@ type Input struct {
 	Name      string
 	Namespace string
 	Roles     map[cluster.Role]RoleInput
+	Patches   []v1alpha1.Patch
+	// RelatedImages holds the operator's RELATED_IMAGE_ variables.
+	RelatedImages map[string]string
 }
 
 // RoleInput is what the edits need to know of one role.
@@ -37,8 +42,8 @@ type manifest struct {
 	rendered cluster.Rendered
 }
 
-// The guard comes last, so that no edit escapes it.
-var edits = []func(*manifest) error{markOwnership, restartOnDelete, addReadinessGate, keepClaimSizes, stampStart, refusePrivileges}
+// Patches come first, so that they undo no other edit, and the guard last, so that none escapes it.
+var edits = []func(*manifest) error{applyPatches, markOwnership, restartOnDelete, addReadinessGate, keepClaimSizes, noteImages, mirrorImages, stampStart, refusePrivileges}
 
 // Run returns the edited manifest, and what it asks of each role.
 func Run(in Input, text io.Reader) (*bytes.Buffer, cluster.Rendered, error) {
@@ -87,4 +92,32 @@ func (m *manifest) statefulSets() map[cluster.Role]*unstructured.Unstructured {
 		}
 	}
 	return sets
+}
+
+// podTemplate returns an object's pod template, not a copy, or nil if it has none.
+func podTemplate(object *unstructured.Unstructured) map[string]any {
+	template, _ := field(object.Object, "spec", "template").(map[string]any)
+	return template
+}
+
+// field returns a nested value, not a copy, or nil if there is none.
+func field(fields map[string]any, path ...string) any {
+	value, _, _ := unstructured.NestedFieldNoCopy(fields, path...)
+	return value
+}
+
+// entries returns the maps in a nested list.
+func entries(fields map[string]any, path ...string) []map[string]any {
+	list, _ := field(fields, path...).([]any)
+	var found []map[string]any
+	for _, item := range list {
+		if entry, ok := item.(map[string]any); ok {
+			found = append(found, entry)
+		}
+	}
+	return found
+}
+
+func containers(object *unstructured.Unstructured) []map[string]any {
+	return slices.Concat(entries(podTemplate(object), "spec", "initContainers"), entries(podTemplate(object), "spec", "containers"))
 }

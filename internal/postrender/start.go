@@ -11,8 +11,8 @@ import (
 	"kuduoperator.io/kudu-operator/internal/cluster"
 )
 
-// The raw chart restarts its pods by this annotation. The operator compares the flags one by one.
-const flagsChecksum = "kuduoperator.io/flags-checksum"
+// FlagsChecksum is the annotation by which the chart alone restarts its pods. The operator compares the flags one by one.
+const FlagsChecksum = "kuduoperator.io/flags-checksum"
 
 // stampStart writes into each pod template what its pods start with, so that an outdated pod can be told by itself.
 func stampStart(m *manifest) error {
@@ -21,9 +21,9 @@ func stampStart(m *manifest) error {
 		if err != nil {
 			return err
 		}
-		unstructured.RemoveNestedField(template, "metadata", "annotations", flagsChecksum)
+		unstructured.RemoveNestedField(template, "metadata", "annotations", FlagsChecksum)
 		start := m.Roles[role].Start
-		start.Flags, start.Image = m.flags(role), kuduImage(template)
+		start.Flags, start.Image = m.flags(role), m.rendered[role].Image
 		if start.Template, err = Digest(template); err != nil {
 			return err
 		}
@@ -54,17 +54,6 @@ func (m *manifest) flags(role cluster.Role) map[string]string {
 		}
 	}
 	return flags
-}
-
-func kuduImage(template map[string]any) string {
-	containers, _, _ := unstructured.NestedSlice(template, "spec", "containers")
-	for _, container := range containers {
-		if fields, _ := container.(map[string]any); fields["name"] == cluster.ContainerName {
-			image, _ := fields["image"].(string)
-			return image
-		}
-	}
-	return ""
 }
 
 // Digest returns a short checksum of a value's JSON.

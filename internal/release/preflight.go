@@ -44,6 +44,10 @@ func (g *actionGetter) dryRun(ctx context.Context, object *unstructured.Unstruct
 	} else if err != nil {
 		return err
 	}
+	// The API server has filled in fields of a Job that an update may not leave out.
+	if object.GetKind() == "Job" {
+		return nil
+	}
 	// A StatefulSet's status changes often, and it is one of the kinds that need no version.
 	if object.GetKind() != "StatefulSet" {
 		object.SetResourceVersion(live.ResourceVersion)

@@ -11,6 +11,7 @@ import (
 	helmclient "github.com/operator-framework/helm-operator-plugins/pkg/client"
 	"github.com/operator-framework/helm-operator-plugins/pkg/reconciler"
 	"github.com/operator-framework/helm-operator-plugins/pkg/values"
+	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -31,6 +32,8 @@ const (
 // Releaser installs, upgrades, repairs and uninstalls releases.
 type Releaser struct {
 	library *reconciler.Reconciler
+	actions *actionGetter
+	chart   *chart.Chart
 	period  time.Duration
 }
 
@@ -51,7 +54,7 @@ func New(mgr ctrl.Manager, watch Watch) (*Releaser, error) {
 		reconciler.WithMaxReleaseHistory(keptRevisions),
 		reconciler.WithWaitForDeletionTimeout(time.Second),
 	)
-	return &Releaser{library: library, period: watch.ReconcilePeriod.Duration}, err
+	return &Releaser{library: library, actions: actions, chart: watch.Chart, period: watch.ReconcilePeriod.Duration}, err
 }
 
 // Request is one cluster's wanted release.

@@ -44,6 +44,7 @@ func Values(spec map[string]any, held cluster.Held, operatorNamespace string) ma
 		"publishedMasters": held.PublishedMasters,
 		"mayFound":         held.MayFound,
 		"mayJoin":          held.MayJoin,
+		"rebalanceRun":     held.RebalanceRun,
 		"tservers":         held.TServers,
 		"tserverServices":  held.TServerServices,
 	}
@@ -56,7 +57,8 @@ func Values(spec map[string]any, held cluster.Held, operatorNamespace string) ma
 
 // PostRenderInput returns what the post-renderer needs from a snapshot.
 func PostRenderInput(s *cluster.Snapshot, held cluster.Held) (postrender.Input, error) {
-	input := postrender.Input{Name: s.Name, Namespace: s.Namespace, Roles: map[cluster.Role]postrender.RoleInput{}}
+	input := postrender.Input{Name: s.Name, Namespace: s.Namespace, Roles: map[cluster.Role]postrender.RoleInput{}, Patches: s.Spec.Patches}
+	podPatches := slices.DeleteFunc(append([]v1alpha1.Patch{}, s.Spec.Patches...), func(p v1alpha1.Patch) bool { return p.Target.Kind != "StatefulSet" })
 	for _, role := range cluster.Roles {
 		settings, ports := s.Settings(role), any(s.Spec.Master.Ports)
 		start := cluster.Start{References: s.Group(role).References.Digest, AskedFlags: flagNames(s.Spec.Flags, settings.Flags)}
@@ -68,7 +70,7 @@ func PostRenderInput(s *cluster.Snapshot, held cluster.Held) (postrender.Input, 
 		}
 		settings.Flags, settings.UI = nil, v1alpha1.UI{}
 		var err error
-		start.Asked, err = postrender.Digest([]any{settings, ports, s.Spec.Image.PullPolicy, s.Spec.Image.PullSecrets, s.Spec.Clock, s.Spec.CommonLabels, s.Spec.ServiceAccount.Name})
+		start.Asked, err = postrender.Digest([]any{settings, ports, s.Spec.Image.PullPolicy, s.Spec.Image.PullSecrets, s.Spec.Clock, s.Spec.CommonLabels, s.Spec.ServiceAccount.Name, podPatches})
 		if err != nil {
 			return input, err
 		}

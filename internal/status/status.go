@@ -28,6 +28,11 @@ func Next(s *cluster.Snapshot, held cluster.Held, decision plan.Decision) (v1alp
 		}
 		next.MasterAddresses, next.Plan = strings.Join(addresses, ","), decision.Plan
 	}
+	if run := next.Rebalancer; decision.RebalancerRun != nil {
+		next.Rebalancer = decision.RebalancerRun
+	} else if run != nil && run.State == v1alpha1.RunRunning && s.Rendered != nil {
+		run.State = v1alpha1.RunCancelled
+	}
 	countServers(s, &next)
 	if s.Kudu.ClusterID != "" && (decision.Stall == nil || decision.Stall.Reason != plan.ReasonWrongClusterID) {
 		next.ClusterID = s.Kudu.ClusterID

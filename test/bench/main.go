@@ -31,9 +31,10 @@ type benchCase struct {
 func (c benchCase) String() string { return fmt.Sprintf("%d to %d, %s", c.from, c.to, c.data.name) }
 
 var (
-	small = dataSet{name: "120 small tablets", tables: 4, tabletsPerTable: 30, rows: 5000, bytesPerRow: 32}
-	large = dataSet{name: "24 large tablets", tables: 2, tabletsPerTable: 12, rows: 80000, bytesPerRow: 4096}
-	cases = []benchCase{{small, 6, 4}, {small, 4, 6}, {large, 6, 4}, {large, 4, 6}}
+	small  = dataSet{name: "120 small tablets", tables: 4, tabletsPerTable: 30, rows: 5000, bytesPerRow: 32}
+	large  = dataSet{name: "24 large tablets", tables: 2, tabletsPerTable: 12, rows: 80000, bytesPerRow: 4096}
+	uneven = dataSet{name: "48 uneven tablets", tables: 4, tabletsPerTable: 12, rows: 32000, bytesPerRow: 4096}
+	cases  = []benchCase{{small, 6, 4}, {small, 4, 6}, {uneven, 6, 4}, {uneven, 4, 6}, {large, 6, 4}, {large, 4, 6}}
 )
 
 func main() {
