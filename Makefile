@@ -4,6 +4,9 @@ VERSION ?= $(shell sed -n 's/^version: //p' helm-charts/kudu/Chart.yaml)
 IMG ?= localhost/kudu-operator:$(VERSION)
 # The processor of the cluster's nodes, as GOARCH names it.
 ARCH ?= amd64
+# What dist builds binaries and images for, and where it puts the packages.
+ARCHES ?= amd64 arm64
+DIST ?= dist
 # docker, podman or buildah.
 CONTAINER_TOOL ?= $(firstword $(foreach tool,docker podman buildah,$(shell command -v $(tool))) docker)
 # What deploy installs: config/default, config/namespaced or an overlay of your own, and the namespace that it names.
@@ -12,6 +15,8 @@ NAMESPACE ?= kudu-operator-system
 # A regular expression that selects end-to-end tests, and how many of them run at once.
 RUN ?= .
 PARALLEL ?= 3
+# The oldest and the newest Kubernetes that test-kubernetes runs.
+KUBERNETES_VERSIONS ?= 1.30.3 1.34.3
 
 IMAGE_CONTEXT := .
 SHELL := bash
@@ -33,13 +38,16 @@ demo: ## Start the sandbox, create a cluster, and scale it from 3 to 5 to 4 unde
 
 ##@ Your own cluster (kubectl's current context)
 
-install: ## Install the CRD and its admission policy
+install: ## Install the CRD and its admission policies
 	kubectl apply --kustomize config/crd
 
 uninstall: ## Remove the CRD; refused while a KuduCluster exists
 	@clusters=$$(kubectl get kuduclusters.kuduoperator.io --all-namespaces --output name); \
 	[[ -z $$clusters ]] || { echo "error: removing the CRD would delete these. Delete them first:" $$clusters >&2; exit 1; }
-	kubectl delete --kustomize config/crd --ignore-not-found
+	kubectl label crd/kuduclusters.kuduoperator.io kuduoperator.io/protected-
+	kubectl delete --kustomize config/crd --ignore-not-found --wait=false
+	kubectl get --kustomize config/crd --ignore-not-found --output name | grep ^validatingadmissionpolicy | \
+	  xargs kubectl patch --type merge --patch '{"metadata": {"finalizers": null}}'
 
 run: build ## Run the operator on this machine, with flags from ARGS
 	bin/kudu-operator $(ARGS)
@@ -65,9 +73,13 @@ build: ## Build bin/kudu-operator
 image-binary: ## Build the binary that the Dockerfile copies
 	GOOS=linux GOARCH=$(ARCH) go build -buildvcs=false -ldflags '-s -w -X main.version=$(VERSION)' -o $(IMAGE_CONTEXT)/bin/linux/kudu-operator .
 
-generate: ## Write the CRD, RBAC, values schema, reference, deepcopy and protobuf code
+dist: ## Build the chart archives, install.yaml, and binaries and images for ARCHES, in DIST
+	hack/with-tools hack/dist '$(DIST)' '$(VERSION)' '$(IMG)' $(ARCHES)
+
+generate: ## Write the CRD, RBAC, operator's chart, values schema, reference, deepcopy and protobuf code
 	hack/with-tools go generate ./...
 	hack/with-tools controller-gen rbac:roleName=kudu-operator paths=./internal/controller/... output:rbac:dir=config/rbac
+	go run ./hack/genpackages
 
 ##@ Check (no root)
 
@@ -81,7 +93,7 @@ lint: ## Run go vet, golangci-lint, shellcheck and helm lint
 	hack/with-tools helm lint --strict $(dir $(wildcard helm-charts/*/Chart.yaml))
 
 test-unit: ## Run the unit tests with the race detector
-	CGO_ENABLED=1 go test -race $$(go list ./... | grep -v /test/)
+	CGO_ENABLED=1 go test -race $$(go list ./... | grep -v /test/) ./test/packages
 
 ##@ Test on real Kudu (Linux on x86-64, as root)
 
@@ -98,12 +110,19 @@ test-e2e: sandbox ## Run the core end-to-end tests that match RUN
 test-e2e-full: sandbox ## Run all end-to-end tests that match RUN
 	$(e2e) -tags e2e,full -timeout 3h
 
+test-kubernetes: ## Validate the packages and run the core scenario on KUBERNETES_VERSIONS; ends the sandbox
+	hack/test-kubernetes $(KUBERNETES_VERSIONS)
+
 bench: ## Time scaling beside `kudu cluster rebalance`, with flags from ARGS
 	hack/with-kudu go run ./test/bench $(ARGS)
 
 sandbox: ## Start the sandbox, with the operator built from this checkout
 	hack/sandbox up
-	hack/sandbox exec make deploy IMG=localhost/kudu-operator:dev OVERLAY=config/default NAMESPACE=kudu-operator-system
+	hack/sandbox exec make sandbox-deploy
+
+# Runs inside the sandbox.
+sandbox-deploy:
+	$(MAKE) deploy IMG=localhost/kudu-operator:dev OVERLAY=config/default NAMESPACE=kudu-operator-system
 
 include $(wildcard hack/*.mk)
 

@@ -3,3 +3,6 @@ kind: Kustomization
 resources:
   - bases/kuduoperator.io_kuduclusters.yaml
   - forbid-deletion.yaml
+  - protect.yaml
+components:
+  - ../keep

@@ -8,3 +8,13 @@ resources:
   - ../crd
   - ../rbac
   - ../manager
+components:
+  - ../keep
+# Kustomize takes the policies for namespaced objects. Only a transformer runs late enough to undo that.
+transformers:
+  - |
+    apiVersion: builtin
+    kind: PatchTransformer
+    metadata: {name: policies-have-no-namespace}
+    target: {kind: ValidatingAdmissionPolicy.*}
+    patch: '[{"op": "remove", "path": "/metadata/namespace"}]'

@@ -5,7 +5,7 @@ kind: Kustomization
 resources:
   - ../default
   - role_bindings.yaml
-  - cluster_reader.yaml
+  - cluster-reader
 patches:
   - patch: |
       apiVersion: apps/v1

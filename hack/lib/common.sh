@@ -33,3 +33,9 @@ once() {
 
 # digest FILE... prints one checksum of the files' contents.
 digest() { cat "$@" | sha256sum | cut -d' ' -f1; }
+
+# use_image_store FOLDER has buildah keep its images there, apart from the user's own.
+use_image_store() {
+  export CONTAINERS_STORAGE_CONF=$1/storage.conf BUILDAH_ISOLATION=chroot
+  printf '[storage]\ndriver = "vfs"\ngraphroot = "%s/graph"\nrunroot = "%s/run"\n' "$1" "$1" >"$CONTAINERS_STORAGE_CONF"
+}

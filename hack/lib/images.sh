@@ -19,9 +19,7 @@ build_image() (
   rm -rf "$scratch"
   mkdir "$scratch"
   trap 'rm -rf "$scratch"' EXIT
-  export CONTAINERS_STORAGE_CONF=$scratch/storage.conf BUILDAH_ISOLATION=chroot
-  printf '[storage]\ndriver = "vfs"\ngraphroot = "%s/graph"\nrunroot = "%s/run"\n' \
-    "$scratch" "$scratch" >"$CONTAINERS_STORAGE_CONF"
+  use_image_store "$scratch"
   "$builder" "$tag" "$@" >"$scratch/log" 2>&1 || die "cannot build $tag: $(<"$scratch/log")"
   mkdir -p "$(dirname "$archive")"
   rm -f "$archive"

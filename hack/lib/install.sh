@@ -4,7 +4,7 @@
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
 helm_package=kubernetes-helm=3.19.0
-kubernetes_version=1.34.3
+kubernetes_version=${KUBERNETES_VERSION:-1.34.3}
 kudu_versions=(1.18.1 1.17.1)
 export kudu_home=$cache/kudu/${kudu_versions[0]}
 # Root's PATH lacks these after a plain su.
@@ -14,7 +14,8 @@ need_go() { need go "Install the version named in go.mod from https://go.dev/dl/
 
 install_dev_tools() {
   need_go
-  conda_env dev-tools golangci-lint=2.12.2 shellcheck=0.11.0 libprotobuf=7.35.1 "$helm_package"
+  conda_env dev-tools golangci-lint=2.12.2 shellcheck=0.11.0 libprotobuf=7.35.1 \
+    kubernetes-client=1.34.3 "$helm_package"
   GOBIN=$cache/go-tools CGO_ENABLED=0 go -C "$repo/hack/tools" install tool
 }
 
@@ -23,8 +24,10 @@ install_sandbox_tools() {
   apt_packages containerd:containerd runc:runc /usr/lib/cni/ptp:containernetworking-plugins \
     iptables:iptables conntrack:conntrack buildah:buildah socat:socat jq:jq \
     openssl:openssl make:make javac:default-jdk-headless
-  conda_env kubernetes kubernetes-{server,node,client}="$kubernetes_version" \
+  conda_env "kubernetes-$kubernetes_version" kubernetes-{server,node,client}="$kubernetes_version" \
     etcd=3.4.16 coredns=1.8.4 "$helm_package"
+  conda_env helm-4 kubernetes-helm=4.2.0
+  ln -sf "$cache/helm-4/bin/helm" "$cache/kubernetes-$kubernetes_version/bin/helm4"
   install_kudu
   once "$cache/stamps/client" "$(digest "$repo"/test/client/{pom.xml,src/*.java})" build_client
 }

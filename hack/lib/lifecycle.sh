@@ -33,13 +33,16 @@ launch() {
   down
   say "Starting Kubernetes $kubernetes_version"
   mkdir -p "$state"/{log,pids,volumes}
+  echo "$kubernetes_version" >"$state/version"
   # A copy, so that the sandbox outlives changes to the checkout.
   cp -r "$repo/hack/sandbox.d" "$state/scripts"
+  # A kubelet refuses a feature gate that it does not know.
+  if [[ $kubernetes_version == 1.3[01].* ]]; then sed -i '/CrashLoopBackOff/Id' "$state/scripts/etc/kubelet.yaml"; fi
   (
     flock 9
     setsid --fork env --ignore-environment PATH="$PATH" \
       unshare --net --mount --propagation slave --uts --ipc --pid --fork --kill-child \
-      "$state/scripts/cgroups" enter "$state/cgroups" "$state/scripts/init" "$state" "$cache/kubernetes/bin"
+      "$state/scripts/cgroups" enter "$state/cgroups" "$state/scripts/init" "$state" "$cache/kubernetes-$kubernetes_version/bin"
   ) 9>"$alive" 8>&- </dev/null &>"$state/log/init.log"
 }
 
