@@ -53,7 +53,8 @@ run: build ## Run the operator on this machine, with flags from ARGS
 	bin/kudu-operator $(ARGS)
 
 docker-build: image-binary ## Build the operator's image as IMG
-	$(CONTAINER_TOOL) build --platform linux/$(ARCH) --tag $(IMG) --file Dockerfile $(IMAGE_CONTEXT)
+	$(CONTAINER_TOOL) build --platform linux/$(ARCH) --tag $(IMG) --label org.opencontainers.image.version=$(VERSION) \
+	  --file Dockerfile $(IMAGE_CONTEXT)
 
 docker-push: ## Push IMG
 	$(CONTAINER_TOOL) push $(IMG)

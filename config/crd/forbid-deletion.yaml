@@ -6,12 +6,17 @@ metadata:
   name: forbid-deletion.kuduoperator.io
 spec:
   failurePolicy: Fail
+  # One atomic field. With its defaults left out, a server-side apply would conflict with an earlier apply.
   matchConstraints:
+    matchPolicy: Equivalent
+    namespaceSelector: {}
+    objectSelector: {}
     resourceRules:
       - apiGroups: [kuduoperator.io]
         apiVersions: ["*"]
         operations: [DELETE]
         resources: [kuduclusters]
+        scope: "*"
   validations:
     - expression: oldObject.spec.deletionPolicy != 'Forbid' || namespaceObject.status.phase == 'Terminating'
       reason: Forbidden

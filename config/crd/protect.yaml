@@ -6,7 +6,10 @@ metadata:
   name: protect.kuduoperator.io
 spec:
   failurePolicy: Fail
+  # One atomic field. With its defaults left out, a server-side apply would conflict with an earlier apply.
   matchConstraints:
+    matchPolicy: Equivalent
+    namespaceSelector: {}
     objectSelector:
       matchLabels: {kuduoperator.io/protected: "true"}
     resourceRules:
@@ -14,10 +17,12 @@ spec:
         apiVersions: ["*"]
         operations: [DELETE]
         resources: [customresourcedefinitions]
+        scope: "*"
       - apiGroups: [""]
         apiVersions: ["*"]
         operations: [DELETE]
         resources: [namespaces]
+        scope: "*"
   validations:
     - expression: "false"
       reason: Forbidden

@@ -7411,6 +7411,9 @@ metadata:
 spec:
   failurePolicy: Fail
   matchConstraints:
+    matchPolicy: Equivalent
+    namespaceSelector: {}
+    objectSelector: {}
     resourceRules:
     - apiGroups:
       - kuduoperator.io
@@ -7420,6 +7423,7 @@ spec:
       - DELETE
       resources:
       - kuduclusters
+      scope: '*'
   validations:
   - expression: oldObject.spec.deletionPolicy != 'Forbid' || namespaceObject.status.phase
       == 'Terminating'
@@ -7456,6 +7460,8 @@ metadata:
 spec:
   failurePolicy: Fail
   matchConstraints:
+    matchPolicy: Equivalent
+    namespaceSelector: {}
     objectSelector:
       matchLabels:
         kuduoperator.io/protected: "true"
@@ -7468,6 +7474,7 @@ spec:
       - DELETE
       resources:
       - customresourcedefinitions
+      scope: '*'
     - apiGroups:
       - ""
       apiVersions:
@@ -7476,6 +7483,7 @@ spec:
       - DELETE
       resources:
       - namespaces
+      scope: '*'
   validations:
   - expression: "false"
     message: it is kept, because deleting it would delete the Kudu clusters that depend
