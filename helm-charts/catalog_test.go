@@ -122,3 +122,27 @@ func TestAJoiningMasterStartsOverUnlessItHasCopiedTheCatalog(t *testing.T) {
 		})
 	}
 }
+
+func TestWithoutTheOperatorAMasterFoundsNothingOverExistingData(t *testing.T) {
+	for program, c := range map[string]struct{ answer, evidence string }{
+		"tserver": {`[[ $1 == demo-tserver-2.* ]] && ` + oneReplica, "demo-tserver-2.db.svc.cluster.local:7050 holds 1 replicas"},
+		"web":     {`[[ $1 == demo-master-2.*:8051 ]] && echo '{"tablet_servers":[]}'`, "demo-master-2.db.svc.cluster.local:7051 has a catalog"},
+	} {
+		s := newServer(t, "demo-master-0", "")
+		s.program(program, c.answer)
+		s.requireRefusal("EmptyMaster: .*" + c.evidence)
+
+		s.write("config/managed", "true")
+		s.start()
+	}
+}
+
+func TestAMasterWaitsForEveryTServerBeforeItFounds(t *testing.T) {
+	s := newServer(t, "demo-master-0", "")
+	s.program("web", `echo '{"error":"CatalogManager is not running"}'`)
+	s.program("sleep", `echo >>"$ROOT/slept"`)
+	s.create("slept")
+	s.program("tserver", `[[ $1 != demo-tserver-1.* ]] || (($(wc -l <"$ROOT/slept") == 5)) && `+oneTombstone)
+	s.start()
+	assert.Len(t, s.read("slept"), 5)
+}

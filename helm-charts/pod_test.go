@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
 	psa "k8s.io/pod-security-admission/api"
 	"k8s.io/pod-security-admission/policy"
 	"sigs.k8s.io/yaml"
@@ -19,8 +20,13 @@ func TestPodsPassTheRestrictedLevel(t *testing.T) {
 	restricted := psa.LevelVersion{Level: psa.LevelRestricted, Version: psa.LatestVersion()}
 	for _, apiVersions := range [][]string{nil, {"security.openshift.io/v1"}} {
 		rendered := install{name: "demo", apiVersions: apiVersions}.mustRender(t)
-		for _, role := range roles {
-			pod := rendered.pod(role)
+		managed := install{name: "demo", apiVersions: apiVersions, values: rebalancerRun}.mustRender(t)
+		pods := []corev1.PodTemplateSpec{rendered.pod("master"), rendered.pod("tserver"), {Spec: rendered["Pod/demo-test"].(*corev1.Pod).Spec}}
+		for _, job := range append(rendered.jobs(), managed.jobs()...) {
+			pods = append(pods, job.Spec.Template)
+		}
+		for _, pod := range pods {
+			assert.False(t, *pod.Spec.AutomountServiceAccountToken)
 			result := policy.AggregateCheckResults(evaluator.EvaluatePod(restricted, &pod.ObjectMeta, &pod.Spec))
 			assert.True(t, result.Allowed, result.ForbiddenDetail())
 

@@ -9,6 +9,7 @@ import (
 	"helm.sh/helm/v3/pkg/chartutil"
 	"helm.sh/helm/v3/pkg/engine"
 	"helm.sh/helm/v3/pkg/releaseutil"
+	"helm.sh/helm/v3/pkg/strvals"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -24,8 +25,10 @@ var roles = []string{"master", "tserver"}
 
 // install is a release to render, in the namespace "db".
 type install struct {
-	name        string
-	values      string
+	name   string
+	values string
+	// set is an argument of helm's --set.
+	set         string
 	apiVersions []string
 	// existing is what the chart's lookups find.
 	existing []runtime.Object
@@ -46,6 +49,7 @@ func (i install) render(t *testing.T) (objects, error) {
 	require.NoError(t, err)
 	values, err := chartutil.ReadValues([]byte(i.values))
 	require.NoError(t, err)
+	require.NoError(t, strvals.ParseInto(i.set, values))
 	capabilities := chartutil.DefaultCapabilities.Copy()
 	capabilities.APIVersions = i.apiVersions
 	values, err = chartutil.ToRenderValues(chart, values, chartutil.ReleaseOptions{Name: i.name, Namespace: "db"}, capabilities)

@@ -11,14 +11,19 @@ import (
 )
 
 // server runs the rendered scripts of one pod on temporary directories, to test what
-// they decide. Its kudu, getent and sleep are scripts that a test may replace.
+// they decide. Its kudu, getent and sleep are scripts that a test may replace, as are
+// "web ADDRESS PATH" and "tserver ADDRESS", which answer for other servers.
 type server struct {
 	t          *testing.T
 	root, role string
 	pod        string
 }
 
-const recordingKudu = `if [[ $1 == pbc ]]; then cat "$3"; else printf '%s\n' "$@" >"$ROOT/arguments"; fi`
+const recordingKudu = `case $1 in
+pbc) cat "$3" ;;
+remote_replica) tserver "$3" ;;
+*) printf '%s\n' "$@" >"$ROOT/arguments" ;;
+esac`
 
 func newServer(t *testing.T, pod, values string) *server {
 	t.Helper()
@@ -28,6 +33,9 @@ func newServer(t *testing.T, pod, values string) *server {
 	}
 	s.create("scratch/", "data-0/lost+found/", "data-1/", "wal/")
 	s.program("kudu", recordingKudu)
+	s.program("timeout", `if [[ $2 == bash ]]; then exec web "$6" "$7"; fi; exec "${@:2}"`)
+	s.program("web", "exit 1")
+	s.program("tserver", "")
 	s.program("getent", "")
 	s.program("sleep", "")
 	return s

@@ -128,3 +128,27 @@ func TestHandOffEndsWhenNothingIsLeftOrNothingMoves(t *testing.T) {
 		assert.Equal(t, strings.Repeat("tserver quiesce start 127.0.0.1:7050 --error_if_not_fully_quiesced\n", calls), s.read("calls"))
 	}
 }
+
+func TestAServerHasStartedOnceItHasOpenedItsTabletsAndCaughtUp(t *testing.T) {
+	for name, c := range map[string]struct {
+		values, health, steps, lag string
+		started                    bool
+	}{
+		"caught up":                {"", "200", "0", "0 7", true},
+		"with no tablets":          {"", "200", "0", "", true},
+		"before it serves":         {"", "404", "0", "0", false},
+		"while it opens tablets":   {"", "200", "1", "0", false},
+		"with one replica behind":  {"", "200", "0", "0 5000 0", false},
+		"serving, for an operator": {"operator: {managed: true}", "200", "1", "5000", true},
+		"too early for operators":  {"operator: {managed: true}", "404", "0", "0", false},
+	} {
+		s := newServer(t, "demo-tserver-0", c.values)
+		s.program("web", `case $2 in
+/healthz) echo "HTTP/1.1 `+c.health+` text" ;;
+*steps_remaining) values="`+c.steps+`" ;;
+*ops_behind_leader) values="`+c.lag+`" ;;
+esac
+for value in $values; do echo "    \"value\": $value"; done`)
+		assert.Equal(t, c.started, s.script("started.sh", "127.0.0.1:8050").Run() == nil, name)
+	}
+}

@@ -10,8 +10,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/yaml"
+
+	"kuduoperator.io/kudu-operator/api/v1alpha1"
 )
 
 func TestFlagsKeepTheirValues(t *testing.T) {
@@ -22,6 +26,29 @@ tserver: {flags: {quiet: false, big: 0}}`)
 		"--big=1000000", "--bigger=68719476736", "--ratio=0.25", "--quiet=true", "--with_dashes=", "--trusted_subnets=10.0.0.0/8",
 	})
 	assert.Subset(t, rendered.flags("tserver"), []string{"--big=0", "--quiet=false"})
+}
+
+func TestValuesMeanTheSameByFileSetAndKuduCluster(t *testing.T) {
+	const file = `
+flags: {big: 4294967296, zero: 0, never: false, list: "a, b c", --dashes: 1}
+master: {storage: {size: 1e9}, resources: {limits: {memory: 1500M}}}
+tserver: {replicas: 4, storage: {size: 0.5Gi}, resources: {limits: {memory: 1e9}}}`
+	const set = `flags.big=4294967296,flags.zero=0,flags.never=false,flags.list=a\, b c,flags.--dashes=1,` +
+		"master.storage.size=1e9,master.resources.limits.memory=1500M," +
+		"tserver.replicas=4,tserver.storage.size=0.5Gi,tserver.resources.limits.memory=1e9"
+	var spec v1alpha1.KuduClusterSpec
+	require.NoError(t, yaml.UnmarshalStrict([]byte(file), &spec))
+	stored, err := yaml.Marshal(spec)
+	require.NoError(t, err)
+
+	want := render(t, file)
+	assert.Subset(t, want.flags("master"), []string{"--big=4294967296", "--zero=0", "--never=false", "--list=a, b c", "--dashes=1"})
+	assert.Contains(t, want.config()["fixed"], "tserver.storage.size: 536870912 bytes")
+	for _, route := range []install{{name: "demo", set: set}, {name: "demo", values: string(stored)}} {
+		for name, object := range route.mustRender(t) {
+			assert.True(t, equality.Semantic.DeepEqual(want[name], object), "%s differs with %+v", name, route)
+		}
+	}
 }
 
 func TestDefaultReplicationFollowsTheWantedTServers(t *testing.T) {
@@ -49,12 +76,21 @@ func TestKuduNeverAsksTheCloudAboutItsClock(t *testing.T) {
 }
 
 func TestUserTextStaysText(t *testing.T) {
-	for _, text := range []string{`{{ fail "x" }}`, `$(id) "a" 'b' \n: # ä`, "no", "007", "1e3", " ", strings.Repeat("long  text ", 30)} {
+	for _, text := range []string{`{{ fail "x" }}`, `$(id) "a" 'b' \n: # ä`, "no", "007", "1e3", " ", "---", strings.Repeat("long  text ", 30)} {
 		rendered := render(t, fmt.Sprintf(`
 flags: {text: %[1]q}
 commonAnnotations: {text: %[1]q}
 master: {podAnnotations: {text: %[1]q}, extraEnv: [{name: TEXT, value: %[1]q}]}`, text))
 		assert.Contains(t, rendered.flags("master"), "--text="+text)
+		assert.Equal(t, text, rendered.statefulSet("master").Annotations["text"])
+		assert.Equal(t, text, rendered.pod("master").Annotations["text"])
+		assert.Contains(t, rendered.pod("master").Spec.Containers[0].Env, corev1.EnvVar{Name: "TEXT", Value: text})
+	}
+}
+
+func TestSeveralLinesStayText(t *testing.T) {
+	for _, text := range []string{"a\nb", "a\n---\nkind: Secret\n", " indented\n\n", "a\r\n\tb"} {
+		rendered := render(t, fmt.Sprintf("{commonAnnotations: {text: %[1]q}, master: {podAnnotations: {text: %[1]q}, extraEnv: [{name: TEXT, value: %[1]q}]}}", text))
 		assert.Equal(t, text, rendered.statefulSet("master").Annotations["text"])
 		assert.Equal(t, text, rendered.pod("master").Annotations["text"])
 		assert.Contains(t, rendered.pod("master").Spec.Containers[0].Env, corev1.EnvVar{Name: "TEXT", Value: text})
@@ -76,6 +112,9 @@ func TestBadValuesAreRefusedWithTheCause(t *testing.T) {
 		"flags: {a: 9223372036854775807}":               "put it in quotes",
 		"flags: {memory_limit_hard_bytes: 4Gi}":         "plain number of bytes",
 		"flags: {unlock_experimental_flags: false}":     "can only be true",
+		"flags: {umask: 077}":                           "is octal",
+		"patches: [{target: {kind: Job}, patch: a}]":    "applied by the operator",
+		"tserver: {resources: {limit: {cpu: 1}}}":       "'limit' not allowed",
 		"master: {replicas: 2}":                         "/master/replicas",
 		"tserver: {replica: 2}":                         "'replica' not allowed",
 		"tserver: {storage: {size: 50}}":                "give it a unit",
@@ -112,19 +151,22 @@ func TestTheChartAloneRefusesToStrandData(t *testing.T) {
 		existing        []runtime.Object
 		values, refusal string
 	}{
-		{running, "tserver: {replicas: 2}", "from 3 down to 2"},
-		{running, "master: {replicas: 5}", "from 3 to 5"},
-		{running, "clusterDomain: example.com", "has stored the addresses"},
-		{running, "tserver: {storage: {dataDisks: 2}}", "were formatted with --fs_data_dirs"},
-		{running, "tserver: {ports: {rpc: 7000}}", "were formatted with --rpc_bind_addresses"},
-		{claims, "tserver: {replicas: 2}", "from 3 down to 2"},
-		{claims, "master: {replicas: 1}", "from 3 to 1"},
+		{running, "master: {replicas: 5}", "master.replicas cannot change from 3 to 5. Adding or removing masters"},
+		{running, "master: {storage: {size: 11Gi}}", "growing volumes need the operator"},
+		{running, "clusterDomain: example.com", "from cluster.local to example.com. It is stored with the data"},
+		{running, "tserver: {storage: {dataDisks: 2}}", "dataDisks cannot change"},
+		{running, "tserver: {storage: {wal: {size: 1Gi}}}", "wal cannot change from shared to separate"},
+		{running, "tserver: {storage: {storageClassName: fast}}", "storageClassName cannot change"},
+		{running, "tserver: {ports: {rpc: 7000}}", "tserver.ports.rpc cannot change"},
+		{claims, "tserver: {replicas: 2}", "the claims of 3 tservers"},
+		{claims, "master: {replicas: 1}", "the claims of 3 masters"},
 	} {
 		_, err := install{name: "demo", values: c.values, existing: c.existing}.render(t)
 		require.ErrorContains(t, err, c.refusal)
 	}
 	for _, values := range []string{
-		"tserver: {replicas: 4}", "hibernated: true", "{master: {replicas: 5}, tserver: {replicas: 1}, operator: {managed: true}}",
+		"tserver: {replicas: 4}", "tserver: {replicas: 2}", "master: {storage: {size: 10240Mi}}", "hibernated: true",
+		"{master: {replicas: 5}, tserver: {replicas: 1}, operator: {managed: true}}",
 	} {
 		install{name: "demo", values: values, existing: slices.Concat(running, claims)}.mustRender(t)
 	}

@@ -86,7 +86,7 @@ master:
 
 tserver:
   # The number of tablet servers. Tables get one replica by default below three, else three.
-  # Only the operator can lower it later; the chart alone refuses.
+  # Lowering it drains the servers that go, and fails if they cannot be emptied.
   replicas: 3
   # Each tablet server's disks. Only the operator can raise their sizes later, and the rest is fixed.
   storage:
@@ -170,17 +170,19 @@ serviceAccount:
   # Annotations for the ServiceAccount that the chart creates.
   annotations: {}
 
+rebalance:
+  # Evens out replicas after a scale-out. Servers that are scaled away are drained either way.
+  enabled: true
+  # What does it under the operator: operator, or kudu for Kudu's own rebalancer. The chart alone uses Kudu's.
+  engine: operator
+
+# Edits to the rendered objects, each with a target and a patch. The chart alone refuses them.
+patches: []
+
 # Only the operator acts on the values below. The chart alone ignores them, and always keeps the claims.
 
-rebalance:
-  # Evens out replicas and leaders. Servers that are scaled away are drained either way.
-  enabled: true
-  # What evens out replicas under the operator: operator, or kudu for Kudu's own rebalancer.
-  engine: operator
 # Takes over a release of the same name that was made from the chart alone.
 adopt: false
-# Edits to the rendered objects, each with a target and a patch.
-patches: []
 # Change nothing, keep reporting.
 paused: false
 # One safety rule that no longer blocks restarts: TabletsKeepMajority, MastersKeepMajority or ReplicasCaughtUp.

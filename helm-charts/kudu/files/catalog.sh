@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Decides whether a master may start. Left alone, Kudu would serve an empty catalog over
-# existing data. Sourced by start.sh after disks.sh.
+# existing data. Sourced by start.sh after ask.sh and disks.sh.
 
 : "${config:?}" "${scratch:?}"
 
@@ -47,38 +47,83 @@ is_half_formatted() (
   done
 )
 
+# Without the operator nobody withdraws the permission to found a cluster, so an empty master looks
+# for an older one. It sets evidence if it finds any, and silent if a tserver does not answer.
+# Other masters need not answer: those that are empty too are waiting here.
+look_for_data() {
+  local address tservers replicas
+  for address in ${masters//,/ }; do
+    if [[ $address != "$(own_address)" ]] && dump_catalog "${address%:*}:$(flag webserver_port)" >/dev/null; then
+      evidence="$address has a catalog"
+      return
+    fi
+  done
+  tservers=$(<"$config/tservers")
+  for address in ${tservers//,/ }; do
+    if ! replicas=$(count_replicas "$address"); then
+      silent=$address
+    elif ((replicas)); then
+      evidence="$address holds $replicas replicas"
+      return
+    fi
+  done
+}
+
 # Sets permission to join, found or nothing, and masters to the list that goes with it.
-read_permission() {
+decide_permission() {
   local may_join may_found
   may_join=$(<"$config/mayJoin") may_found=$(<"$config/mayFound")
   # Read last, so that it is never older than the permission.
   masters=$(<"$config/masters")
-  permission=
+  permission='' evidence='' silent=''
   [[ ,$masters, == *",$(own_address),"* ]] || return 0
   # With nobody else in its list, a master that is meant to join would found a cluster.
   if [[ $may_join == "${POD_NAME##*-}" && $masters == *,* ]]; then
     permission="join"
   elif [[ $may_found == true ]]; then
-    permission="found"
+    if [[ $(<"$config/managed") != true ]]; then look_for_data; fi
+    if [[ -z $evidence$silent ]]; then permission="found"; fi
+  fi
+}
+
+# A silent tserver may hold data, or may be a new one that is still starting.
+read_permission() {
+  local silent said=
+  decide_permission
+  while [[ -n $silent && -z $evidence ]]; do
+    if [[ $silent != "$said" ]]; then echo "Waiting for $silent to show that it holds no data, before founding a cluster."; fi
+    said=$silent
+    sleep 1
+    decide_permission
+  done
+}
+
+explain_refusal() {
+  if [[ -n $evidence ]]; then
+    echo "EmptyMaster: this master's disk holds no complete catalog, but $evidence, so it does not found a new" \
+      "cluster. Restore its volume. If the other masters have a leader, you can instead run 'kudu master remove' for" \
+      "this one, and upgrade with operator.mayJoin=${POD_NAME##*-} until it has joined."
+  else
+    echo "EmptyMaster: this master's disk holds no complete catalog, and it may neither found a cluster nor join one," \
+      "since it could serve an empty catalog over existing data. The operator lets it join once the other masters" \
+      "have a leader. If they cannot have one, restore this master's volume."
   fi
 }
 
 # A pod's first refusal comes at once, which puts the reason into its status. Later starts
 # wait, so that a permission is not held up by Kubernetes' back-off.
 wait_for_permission() {
-  local tries=0 reason="EmptyMaster: this master's disk holds no complete catalog, and it may neither found a cluster"
-  reason+=" nor join one, since it could serve an empty catalog over existing data. The operator lets it join once"
-  reason+=" the other masters have a leader. If they cannot have one, restore this master's volume."
+  local tries=0 evidence
   if [[ -e $scratch/refused-empty ]]; then tries=120; fi
   read_permission
-  if [[ -z $permission ]] && ((tries)); then echo "Waiting for permission to start. $reason"; fi
+  if [[ -z $permission ]] && ((tries)); then echo "Waiting for permission to start. $(explain_refusal)"; fi
   while [[ -z $permission ]] && ((tries--)); do
     sleep 1
     read_permission
   done
   if [[ -z $permission ]]; then
     touch "$scratch/refused-empty"
-    refuse "$reason"
+    refuse "$(explain_refusal)"
   fi
 }
 

@@ -9,6 +9,8 @@ termination_log=$2
 scratch=$3
 config=$(dirname "$0")
 
+# shellcheck source-path=SCRIPTDIR source=ask.sh
+source "$config/ask.sh"
 # shellcheck source-path=SCRIPTDIR source=disks.sh
 source "$config/disks.sh"
 # shellcheck source-path=SCRIPTDIR source=catalog.sh

@@ -47,6 +47,9 @@ logtostderr: Kudu's log goes to the container's log
   {{- if and (kindIs "float64" $value) (or (ge $value 9007199254740992.0) (le $value -9007199254740992.0)) }}
     {{- fail (printf "%s is too large to be read exactly as a number: put it in quotes" $where) }}
   {{- end }}
+  {{- if and (eq $name "umask") (not (kindIs "string" $value)) }}
+    {{- fail (printf "%s is octal, which YAML would convert: put it in quotes, or use --set-string" $where) }}
+  {{- end }}
   {{- $text := kindIs "string" $value | ternary (toString $value) (toJson $value) }}
   {{- if regexMatch "[\\x00\\n\\r]" $text }}
     {{- fail (printf "%s must be one line of text" $where) }}

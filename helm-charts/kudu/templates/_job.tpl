@@ -46,3 +46,23 @@ spec:
   volumes:
     - {name: kudu-tmp, emptyDir: {}}
 {{- end }}
+
+{{/* A hook's Job. Takes "root", "events", "scripts", "env" and "role", which is also the function to call. */}}
+{{- define "kudu.hook" -}}
+{{- $env := concat .env (list
+  (dict "name" "TSERVERS" "value" (include "kudu.tserverAddresses" .root))
+  (dict "name" "REBALANCE" "value" (toString .root.Values.rebalance.enabled))) }}
+{{- $annotations := dict
+  "helm.sh/hook" .events
+  "helm.sh/hook-delete-policy" "before-hook-creation,hook-succeeded"
+  "helm.sh/hook-output-log-policy" "hook-failed" }}
+{{- $pod := dict "root" .root "role" .role "main" .role "env" $env "scripts" (concat (list "ask" "job-survey") .scripts) -}}
+apiVersion: batch/v1
+kind: Job
+metadata: {{- include "kudu.metadata" (dict "root" .root "role" .role "name" (include "kudu.name" .) "annotations" $annotations) | nindent 2 }}
+spec:
+  {{- /* The script tries again by itself. */}}
+  backoffLimit: 0
+  ttlSecondsAfterFinished: 86400
+  template: {{- include "kudu.jobPod" $pod | nindent 4 }}
+{{- end }}

@@ -20,21 +20,26 @@ Most helpers take a role: a dict with the chart's context as "root" and
 {{/* The masters' addresses for tservers and clients. */}}
 {{- define "kudu.masterAddresses" -}}
 {{- $count := dig "publishedMasters" .Values.master.replicas (.Values.operator | default dict) }}
-{{- include "kudu.addressesOfMasters" (dict "root" . "ordinals" (until (int $count))) }}
+{{- include "kudu.addresses" (dict "root" . "role" "master" "ordinals" (until (int $count))) }}
 {{- end }}
 
 {{/* The masters' own list, which the operator changes by one at a time. */}}
 {{- define "kudu.masterList" -}}
 {{- $ordinals := dig "masterList" (until (int .Values.master.replicas)) (.Values.operator | default dict) }}
-{{- include "kudu.addressesOfMasters" (dict "root" . "ordinals" $ordinals) }}
+{{- include "kudu.addresses" (dict "root" . "role" "master" "ordinals" $ordinals) }}
 {{- end }}
 
-{{- define "kudu.addressesOfMasters" -}}
-{{- $root := .root }}
+{{/* The tservers that the values ask for, whether or not they run. */}}
+{{- define "kudu.tserverAddresses" -}}
+{{- include "kudu.addresses" (dict "root" . "role" "tserver" "ordinals" (until (int .Values.tserver.replicas))) }}
+{{- end }}
+
+{{/* The RPC addresses of a role's "ordinals". */}}
+{{- define "kudu.addresses" -}}
 {{- $addresses := list }}
 {{- range .ordinals }}
-  {{- $host := printf "%s-master-%d.%s" $root.Release.Name (int .) (include "kudu.domain" $root) }}
-  {{- $addresses = append $addresses (printf "%s:%d" $host (int $root.Values.master.ports.rpc)) }}
+  {{- $host := printf "%s-%d.%s" (include "kudu.name" $) (int .) (include "kudu.domain" $.root) }}
+  {{- $addresses = append $addresses (printf "%s:%d" $host (int (get $.root.Values $.role).ports.rpc)) }}
 {{- end }}
 {{- join "," $addresses }}
 {{- end }}

@@ -49,9 +49,9 @@ spec:
         - {name: web, containerPort: {{ int $server.ports.web }}}
       {{- /* It never gives up: opening large disks can take hours, and a suspended server stays in this phase. */}}
       startupProbe:
-        httpGet: {path: /healthz, port: web}
+        exec: {command: [bash, /etc/kudu/started.sh, "127.0.0.1:{{ int $server.ports.web }}"]}
         periodSeconds: 1
-        timeoutSeconds: 5
+        timeoutSeconds: 30
         failureThreshold: 2147483647
       readinessProbe:
         httpGet: {path: /healthz, port: web}

@@ -5,6 +5,9 @@ metadata: {{- include "kudu.metadata" (dict "root" . "name" (print .Release.Name
 data:
   masters: {{ include "kudu.masterList" . | quote }}
   tserverMasters: {{ include "kudu.masterAddresses" . | quote }}
+  tservers: {{ include "kudu.tserverAddresses" . | quote }}
+  fixed: {{ include "kudu.fixed" . | toJson }}
+  managed: {{ dig "managed" false $operator | quote }}
   mayFound: {{ dig "mayFound" true $operator | quote }}
   mayJoin: {{ dig "mayJoin" -1 $operator | int | quote }}
   suspend: {{ .Values.suspend | default "" | quote }}

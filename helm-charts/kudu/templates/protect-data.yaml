@@ -1,39 +1,34 @@
 {{- /*
-Renders nothing. The chart alone cannot move data, so it refuses what would strand some, before
-any object changes. Claims outlive a release, so a new install over old disks is checked too.
+Renders nothing. Where Helm can look at the cluster, it refuses at once what the prepare hook and
+the start script would refuse later. Claims outlive a release, so an install over old disks is checked too.
 */}}
 {{- if not (.Values.operator).managed }}
 {{- $name := .Release.Name }}
-{{- $claims := (lookup "v1" "PersistentVolumeClaim" .Release.Namespace "").items }}
-{{- $existing := dict }}
-{{- range $role := list "master" "tserver" }}
-  {{- $set := printf "%s-%s" $name $role }}
-  {{- $count := int ((lookup "apps/v1" "StatefulSet" $.Release.Namespace $set).spec).replicas }}
-  {{- range $claims }}
-    {{- if regexMatch (printf "^data-0-%s-[0-9]+$" $set) .metadata.name }}
-      {{- $count = splitList "-" .metadata.name | last | add1 | max $count }}
+{{- with (lookup "v1" "ConfigMap" .Release.Namespace (print $name "-config")).data }}
+  {{- $live := .fixed | default "" }}
+  {{- range $line := include "kudu.fixed" $ | splitList "\n" }}
+    {{- $setting := splitList ":" $line | first }}
+    {{- $pattern := printf "(?m)^%s: .*$" $setting }}
+    {{- $old := regexFind $pattern $live }}
+    {{- if and $old (ne $old $line) }}
+      {{- $prefix := print $setting ": " }}
+      {{- $advice := regexFind $pattern (include "kudu.fixedAdvice" $) | trimPrefix $prefix }}
+      {{- fail (printf "%s cannot change from %s to %s. %s" $setting (trimPrefix $prefix $old) (trimPrefix $prefix $line) $advice) }}
     {{- end }}
   {{- end }}
-  {{- $_ := set $existing $role (int $count) }}
-{{- end }}
-
-{{- if and $existing.master (ne $existing.master (int .Values.master.replicas)) }}
-  {{- fail (printf "master.replicas cannot go from %d to %d: new masters could outvote those that hold the catalog. Keep %d, or install a new cluster and copy the tables with 'kudu table copy'" $existing.master (int .Values.master.replicas) $existing.master) }}
-{{- end }}
-{{- if gt $existing.tserver (int .Values.tserver.replicas) }}
-  {{- fail (printf "tserver.replicas cannot go from %d down to %d: the chart alone does not move data off the servers that would go, as the operator does. Keep %d, or first empty them with 'kudu cluster rebalance --ignored_tservers=<UUIDs> --move_replicas_from_ignored_tservers', check each with 'kudu remote_replica list', scale the StatefulSet %s-tserver down and delete their claims" $existing.tserver (int .Values.tserver.replicas) $existing.tserver $name) }}
-{{- end }}
-
-{{- with $stored := (lookup "v1" "ConfigMap" .Release.Namespace (print $name "-config")).data }}
-  {{- $advice := "Keep the old values, or install a new cluster and copy the tables with 'kudu table copy'" }}
-  {{- if ne $stored.masters (include "kudu.masterList" $) }}
-    {{- fail (printf "clusterDomain, master.replicas and master.ports.rpc cannot be changed: Kudu has stored the addresses %s. %s" $stored.masters $advice) }}
-  {{- end }}
-  {{- $wanted := include "kudu.flagLines" (dict "root" $ "role" "tserver") | splitList "\n" }}
-  {{- range regexFindAll "(?m)^--(fs_data_dirs|fs_wal_dir|rpc_bind_addresses)=.*$" (get $stored "tserver.flags") -1 }}
-    {{- if not (has . $wanted) }}
-      {{- fail (printf "tserver.storage and tserver.ports.rpc cannot be changed: the tablet servers were formatted with %s. %s" . $advice) }}
+{{- else }}
+  {{- $disks := dict "master" 0 "tserver" 0 }}
+  {{- range (lookup "v1" "PersistentVolumeClaim" .Release.Namespace "").items }}
+    {{- if regexMatch (printf "^data-0-%s-(master|tserver)-[0-9]+$" $name) .metadata.name }}
+      {{- $words := splitList "-" .metadata.name | reverse }}
+      {{- $_ := set $disks (index $words 1) (first $words | add1 | max (get $disks (index $words 1))) }}
     {{- end }}
+  {{- end }}
+  {{- if and $disks.master (ne (int $disks.master) (int .Values.master.replicas)) }}
+    {{- fail (printf "master.replicas is %d, but an earlier release left the claims of %d masters. Install with that number; changing it needs the operator" (int .Values.master.replicas) $disks.master) }}
+  {{- end }}
+  {{- if gt (int $disks.tserver) (int .Values.tserver.replicas) }}
+    {{- fail (printf "tserver.replicas is %d, but an earlier release left the claims of %d tservers, which may hold data. Install with that number, and lower it with helm upgrade, which drains them" (int .Values.tserver.replicas) $disks.tserver) }}
   {{- end }}
 {{- end }}
 {{- end }}

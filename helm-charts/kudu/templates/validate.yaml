@@ -8,6 +8,9 @@
 {{- if and .Values.suspend (not (regexMatch (printf "^%s-(master|tserver)-[0-9]+$" .Release.Name) .Values.suspend)) }}
   {{- fail (printf "suspend must name a pod of this cluster, such as %s-tserver-0" .Release.Name) }}
 {{- end }}
+{{- if and .Values.patches (not (.Values.operator).managed) }}
+  {{- fail "patches are applied by the operator. With the chart alone, use helm --post-renderer or kustomize, or let a KuduCluster with adopt: true take this release over" }}
+{{- end }}
 {{- range $role := list "master" "tserver" }}
   {{- $server := get $.Values $role }}
   {{- if eq (int $server.ports.rpc) (int $server.ports.web) }}
@@ -17,7 +20,7 @@
     {{- fail (printf "%s.ui.nodePort needs ui.type NodePort or LoadBalancer" $role) }}
   {{- end }}
   {{- range $path, $disk := dict "storage" $server.storage "storage.wal" $server.storage.wal }}
-    {{- if and $disk (regexMatch "^(-.*|[0-9.]{1,6}|[0-9.]+m|0+[A-Za-z]+)$" (toJson $disk.size | trimAll "\"")) }}
+    {{- if and $disk (lt (include "kudu.bytes" $disk.size | float64) 0x1p20) }}
       {{- fail (printf "%s.%s.size is below 1Mi: give it a unit, as in 50Gi" $role $path) }}
     {{- end }}
   {{- end }}

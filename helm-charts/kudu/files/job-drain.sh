@@ -1,0 +1,126 @@
+# shellcheck shell=bash
+# Empties the tservers at the addresses in "leaving". It keeps no state, so a new run resumes an old one.
+
+: "${scratch:?}"
+
+leaving=()
+in_maintenance=()
+
+require_room_for_every_table() {
+  local deleted count tables
+  count=$(tr , '\n' <<<"$TSERVERS" | wc -l)
+  for deleted in false true; do
+    ask_kudu table list "$KUDU_MASTERS" --show_table_info --soft_deleted_only=$deleted >"$scratch/tables" || return
+    tables=$(awk -v count="$count" 'NF > 3 && substr($(NF - 1), 14) + 0 > count' "$scratch/tables" | sed 's/ num_tablets:.*//' | head -n 5)
+    if [[ -n $tables ]]; then
+      fail "Cannot go down to $count tservers: these tables have more replicas than that: ${tables//$'\n'/, }." \
+        "Raise tserver.replicas, or lower their replication factor. Soft-deleted tables count too."
+    fi
+  done
+}
+
+# Sets left to the number of replicas on the leaving servers: by each server's own count, or by
+# the catalog's if that is higher. A silent server is empty only if the catalog is complete and says so.
+count_left() {
+  local address own placed
+  left=0
+  read_registered && read_placement || return
+  for address in "${leaving[@]}"; do
+    placed=$(count_placed_on "$address")
+    if own=$(count_replicas "$address"); then
+      grep -qF " $address " "$scratch/registered" || blocked "$address has not registered with the masters." || return
+      left=$((left + (own > placed ? own : placed)))
+    elif ((placed)); then
+      blocked "$address does not answer, and holds $placed replicas. Bring it back, or wait until Kudu has replaced them." || return
+    else
+      ask_kudu table list "$KUDU_MASTERS" --soft_deleted_only >"$scratch/tables" || return
+      ! grep -q . "$scratch/tables" || blocked "$address does not answer, and may hold part of a soft-deleted table." || return
+    fi
+  done
+}
+
+# Maintenance mode keeps new replicas off a server, until the next hook unregisters it.
+enter_maintenance() {
+  local uuid address state
+  in_maintenance=()
+  while read -r uuid address _ state; do
+    is_leaving "$address" || continue
+    in_maintenance+=("$uuid")
+    [[ $state == MAINTENANCE_MODE ]] || ask_kudu tserver state enter_maintenance "$KUDU_MASTERS" "$uuid" || return
+  done <"$scratch/registered"
+}
+
+# The servers stay after all, and Kudu does not heal the tablets of one in maintenance.
+exit_maintenance() {
+  local uuid
+  for uuid in "${in_maintenance[@]}"; do ask_kudu tserver state exit_maintenance "$KUDU_MASTERS" "$uuid"; done
+}
+
+# Writes a line for each replica that a running server holds: tablet, server's UUID, address.
+read_held() {
+  local uuid address silence
+  read_registered || return
+  while read -r uuid address silence _; do
+    is_alive "$silence" || continue
+    list_replicas "$address" | sed "s/\$/ $uuid $address/" || blocked "$address does not answer." || return
+  done <"$scratch/registered" >"$scratch/held"
+}
+
+# Prints the emptiest staying server that lacks the tablet. With none, a move that is under way is resumed.
+target_for() {
+  awk -v tablet="$1" '
+    FILENAME ~ /held$/ { load[$2]++; if ($1 == tablet) holds[$2] = 1; next }
+    $4 == "NONE" && $3 < 5000 && !holds[$1] && (best == "" || load[$1] < load[best]) { best = $1 }
+    END { print best }' "$scratch/held" "$scratch/registered"
+}
+
+# The rebalancer does not see soft-deleted and system tables.
+move_one_by_one() {
+  local replicas replica tablet uuid address target
+  read_held || return
+  mapfile -t replicas <"$scratch/held"
+  for replica in "${replicas[@]}"; do
+    read -r tablet uuid address <<<"$replica"
+    is_leaving "$address" || continue
+    target=$(target_for "$tablet")
+    echo "Moving tablet $tablet off $address."
+    run_kudu tablet change_config move_replica "$KUDU_MASTERS" "$tablet" "$uuid" "$target" || return
+    echo "$tablet $target" >>"$scratch/held"
+  done
+}
+
+move_replicas_off() {
+  # The rebalancer is faster, but cannot drain without evening out the rest.
+  if [[ $REBALANCE == true ]]; then
+    run_kudu cluster rebalance "$KUDU_MASTERS" --move_replicas_from_ignored_tservers \
+      --ignored_tservers="$(IFS=, && echo "${in_maintenance[*]}")" || return
+  fi
+  move_one_by_one
+}
+
+# No tool's exit code ends the drain. Only two counts of zero in a row do, since a server can
+# still receive a replica that was placed just before its maintenance began.
+drain_round() {
+  local left was_empty=$empty
+  empty=false
+  require_room_for_every_table && count_left && enter_maintenance || return
+  if [[ -z $fewest ]] || ((left < fewest)); then
+    fewest=$left
+    made_progress
+  fi
+  if ((left == 0)); then
+    empty=true
+    $was_empty || blocked "counting the replicas once more."
+  else
+    move_replicas_off && blocked "$left replicas were left on ${leaving[*]} at the last count."
+  fi
+}
+
+drain() {
+  local fewest='' empty=false
+  echo "Draining ${leaving[*]}."
+  trap exit_maintenance EXIT
+  persist 45 "Cannot show that the tservers to be removed are empty" drain_round
+  trap - EXIT
+  verdict "No replica is left on ${leaving[*]}."
+}

@@ -1,0 +1,79 @@
+# shellcheck shell=bash
+# The hook after an install, an upgrade, a rollback or a sync. It goes by what Kudu shows, not by
+# what was changed, so a new run resumes an old one.
+
+: "${scratch:?}"
+
+every_tserver_has_registered() {
+  local address silence
+  read_registered || return
+  for address in ${TSERVERS//,/ }; do
+    silence=$(awk -v address="$address" '$2 == address { print $3 }' "$scratch/registered" | sort -n | head -n 1)
+    [[ -n $silence ]] && is_alive "$silence" || blocked "$address has not registered with the masters." || return
+  done
+}
+
+# ksck fails on a removed server until then. One that still runs would register again.
+unregister_removed() {
+  local uuid address silence
+  read_registered || return
+  while read -r uuid address silence _; do
+    is_leaving "$address" || continue
+    ! is_alive "$silence" || blocked "$address still runs." || return
+    ask_kudu tserver unregister "$KUDU_MASTERS" "$uuid" --force_unregister_live_tserver || return
+    echo "Unregistered $address."
+  done <"$scratch/registered"
+}
+
+# An empty server in maintenance was drained for an upgrade that did not go through. Any other is a person's doing.
+reopen_drained() {
+  local uuid address state replicas
+  read_registered || return
+  while read -r uuid address _ state; do
+    if [[ $state != MAINTENANCE_MODE ]] || ! is_wanted "$address"; then continue; fi
+    if replicas=$(count_replicas "$address") && ((replicas == 0)); then
+      ask_kudu tserver state exit_maintenance "$KUDU_MASTERS" "$uuid" || return
+      echo "Took $address out of maintenance."
+    fi
+  done <"$scratch/registered"
+  read_registered
+}
+
+# True if a server has less than three quarters of its share, as a new one has. The small
+# differences that new tables bring are no reason to move data on every sync.
+is_uneven() {
+  local address
+  for address in ${TSERVERS//,/ }; do count_placed_on "$address"; done | sort -n |
+    awk 'NR == 1 { least = $1 } { most = $1; sum += $1 } END { exit !(most - least > 1 && least < 0.75 * sum / NR) }'
+}
+
+nobody_is_in_maintenance() { ! grep -q ' MAINTENANCE_MODE$' "$scratch/registered"; }
+
+# This Job outlives a Helm that timed out, and must not fill the servers that a later run drains.
+yield_to_a_drain() {
+  local scratch
+  scratch=$(mktemp -d)
+  while ! read_registered || nobody_is_in_maintenance; do sleep 2; done
+  verdict "Stopped rebalancing, because a tserver was put in maintenance."
+  kill "$1"
+}
+
+settle() {
+  local job=$BASHPID
+  persist 600 "The cluster has not come up" every_tserver_has_registered
+  persist 120 "Cannot unregister the removed tservers" unregister_removed
+  persist 45 "Cannot take the drained tservers out of maintenance" reopen_drained
+  persist 45 "Cannot tell whether to rebalance" read_placement
+  if [[ $REBALANCE != true ]] || ! is_uneven; then
+    verdict "Every tserver has registered, and there is nothing to move."
+  elif nobody_is_in_maintenance; then
+    yield_to_a_drain "$job" &
+    # shellcheck disable=SC2064 # The watcher's id is known only now.
+    trap "kill $! 2>/dev/null" EXIT
+    # A rolling update may still be under way.
+    persist 600 "Cannot rebalance" ksck_is_clean
+    rebalance
+  else
+    verdict "Not rebalancing while a tserver is in maintenance."
+  fi
+}

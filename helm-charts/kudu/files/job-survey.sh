@@ -1,0 +1,33 @@
+# shellcheck shell=bash
+# What the hooks read from Kudu. TSERVERS holds the addresses that the new values ask for.
+
+: "${scratch:?}"
+
+is_wanted() { [[ ,$TSERVERS, == *",$1,"* ]]; }
+
+# Servers that are not this release's are left alone.
+is_leaving() { [[ $1 == "${TSERVERS%%-0.*}"-* ]] && ! is_wanted "$1"; }
+
+# Writes a line for each registered tserver: UUID, address, milliseconds of silence, state.
+read_registered() {
+  ask_kudu tserver list "$KUDU_MASTERS" --columns=uuid,rpc-addresses,heartbeat,state --format=csv >"$scratch/list" || return
+  awk -F, 'NF { printf "%s %s %.0f %s\n", $1, $2, $3, $4 }' "$scratch/list" >"$scratch/registered"
+}
+
+# Tservers report every second.
+is_alive() { (($1 < 5000)); }
+
+# Writes a line for each replica in the leading master's catalog: tablet, server's UUID, address.
+read_placement() {
+  local leader
+  ask_kudu master list "$KUDU_MASTERS" --columns=role,http-addresses --format=csv >"$scratch/list" || return
+  leader=$(sed -n 's/^LEADER,//p' "$scratch/list")
+  dump_catalog "$leader" >"$scratch/dump" || blocked "the leading master did not show its catalog." || return
+  grep -oE '"(tablet_id|server_uuid|addr)":"[^"]*"' "$scratch/dump" | awk -F '"' '
+    $2 == "tablet_id" { tablet = $4 }
+    $2 == "server_uuid" { uuid = $4 }
+    $2 == "addr" { print tablet, uuid, $4 }' >"$scratch/placement"
+  return 0
+}
+
+count_placed_on() { awk -v address="$1" '$3 == address { count++ } END { print count + 0 }' "$scratch/placement"; }

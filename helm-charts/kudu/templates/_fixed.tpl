@@ -1,0 +1,39 @@
+{{/* The settings that the chart alone cannot change, as "name: value" lines. The ConfigMap records them. */}}
+{{- define "kudu.fixed" -}}
+clusterDomain: {{ .Values.clusterDomain }}
+master.replicas: {{ int .Values.master.replicas }}
+tserver.storage.dataDisks: {{ int .Values.tserver.storage.dataDisks }}
+tserver.storage.wal: {{ empty .Values.tserver.storage.wal | ternary "shared" "separate" }}
+{{- range $role := list "master" "tserver" }}
+{{- $server := get $.Values $role }}
+{{ $role }}.ports.rpc: {{ int $server.ports.rpc }}
+{{ $role }}.storage.accessModes: {{ toJson $server.storage.accessModes }}
+{{- range $path, $disk := dict "storage" $server.storage "storage.wal" $server.storage.wal }}
+{{- if $disk }}
+{{ $role }}.{{ $path }}.size: {{ include "kudu.bytes" $disk.size }} bytes
+{{ $role }}.{{ $path }}.storageClassName: {{ hasKey $disk "storageClassName" | ternary (toJson $disk.storageClassName) "unset" }}
+{{- end }}
+{{- end }}
+{{- end }}
+{{- end }}
+
+{{/* What to do instead, as a "name: advice" line for each of those settings. */}}
+{{- define "kudu.fixedAdvice" -}}
+{{- range include "kudu.fixed" . | splitList "\n" }}
+  {{- $name := splitList ":" . | first }}
+  {{- if or (eq $name "master.replicas") (hasSuffix ".size" $name) }}
+    {{- printf "%s: Adding or removing masters and growing volumes need the operator. Keep the old value, and let a KuduCluster with adopt: true take this release over first.\n" $name }}
+  {{- else }}
+    {{- printf "%s: It is stored with the data. Keep the old value, or install a new cluster and copy the tables with 'kudu table copy'.\n" $name }}
+  {{- end }}
+{{- end }}
+{{- end }}
+
+{{/* A quantity as a whole number, so that 0.5Gi equals 512Mi. The schema has checked its form. */}}
+{{- define "kudu.bytes" -}}
+{{- $text := toJson . | trimAll "\"" }}
+{{- $unit := regexFind "[A-Za-z]+$" $text }}
+{{- $factors := dict "" 1 "n" 1e-9 "u" 1e-6 "m" 1e-3 "k" 1e3 "M" 1e6 "G" 1e9 "T" 1e12 "P" 1e15 "E" 1e18
+  "Ki" 0x1p10 "Mi" 0x1p20 "Gi" 0x1p30 "Ti" 0x1p40 "Pi" 0x1p50 "Ei" 0x1p60 }}
+{{- mulf (trimSuffix $unit $text) (get $factors $unit) | ceil | printf "%.0f" }}
+{{- end }}
