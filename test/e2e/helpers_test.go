@@ -80,7 +80,7 @@ func requireNoMaintenance(t *testing.T, c *harness.Cluster) {
 func flagOf(t *testing.T, c *harness.Cluster, pod, name string) string {
 	t.Helper()
 	role := "tserver"
-	if strings.Contains(pod, "-master-") {
+	if !strings.Contains(pod, "-tserver-") {
 		role = "master"
 	}
 	_, value, found := strings.Cut(harness.Run(t, "kudu", role, "get_flags", c.Host(pod), "--flags="+name, "--format=csv"), name+",")

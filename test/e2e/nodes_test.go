@@ -3,6 +3,9 @@
 package e2e
 
 import (
+	"bufio"
+	"io"
+	"os/exec"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -26,8 +29,24 @@ func TestDrainTakesOneServerUntilItHasCaughtUp(t *testing.T) {
 	sole := harness.NewCluster(t, small()...)
 	writer := c.StartWriter()
 	node := c.Pods()["demo-tserver-0"].Spec.NodeName
+	c.CLI("tablet", "leader_step_down", c.Ksck().Tablets[0].ID, "--new_leader_uuid="+uuidOf(t, c, "demo-tserver-0"))
+	waitUntil(t, "the server to lead a tablet", func() bool { return c.Ksck().LeadersByPod()["demo-tserver-0"] > 0 })
+	logs := exec.CommandContext(t.Context(), "kubectl", "logs", "--follow", "--namespace", c.Namespace, "demo-tserver-0")
+	stream, err := logs.StdoutPipe()
+	require.NoError(t, err)
+	require.NoError(t, logs.Start())
+	log := bufio.NewReader(stream)
+	_, err = log.Peek(1)
+	require.NoError(t, err)
+	lastWords := make(chan []byte, 1)
+	go func() {
+		text, _ := io.ReadAll(log)
+		lastWords <- text
+	}()
 
 	require.NoError(t, harness.Drain(t, node, "--timeout=5m", "--pod-selector=app.kubernetes.io/name=kudu"))
+	require.Regexp(t, `Instructing follower \w+ to start an election`, string(<-lastWords))
+	require.NoError(t, logs.Wait())
 	require.True(t, apierrors.IsTooManyRequests(tryEvict(t, c, "demo-tserver-1")))
 	require.Contains(t, waitStalled(c, "NodeLost"), node+", which is cordoned")
 

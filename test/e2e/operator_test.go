@@ -103,6 +103,7 @@ func TestMetricsNeedAuthorizationAndRolesGrantNoMoreThanTheySay(t *testing.T) {
 	require.True(t, can(operator, "create", "pods", "--subresource=eviction"))
 	require.False(t, can(operator, "create", "pods", "--subresource=exec"))
 	require.False(t, can(operator, "create", "rolebindings"))
+	require.False(t, can(operator, "watch", "secrets"), "it could cache other people's Secrets")
 	c.Kubectl("create", "rolebinding", "view", "--clusterrole=view", "--serviceaccount="+account)
 	waitUntil(t, "a viewer to see clusters", func() bool { return can(account, "get", "kuduclusters") })
 	require.False(t, can(account, "patch", "kuduclusters"))

@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -116,5 +117,6 @@ func TestTwoClustersShareANamespace(t *testing.T) {
 	one.Delete()
 	writer.RequireEveryAcknowledgedRow()
 	require.Len(t, two.Claims(), 4)
+	require.Equal(t, fmt.Sprint(768<<20), flagOf(t, two, "a-master-tserver-0", "memory_limit_hard_bytes"))
 	require.NotEmpty(t, harness.Run(t, "find", two.ClaimFolder("wal-a-master-tserver-0"), "-name", "wal-0*"))
 }
