@@ -133,7 +133,7 @@ func TestSettleStopsRebalancingWhenALaterDrainBegins(t *testing.T) {
 	j := newJob(t, render(t, ""))
 	j.register(alive, alive, alive)
 	j.place(0, 0, 1, 1)
-	j.program("cluster-rebalance", `cd "$ROOT"; sed -i s/NONE/MAINTENANCE_MODE/ bin/tserver-list; until [[ -s termination ]]; do :; done; exit 1`)
+	j.program("cluster-rebalance", `cd "$ROOT"; sed -i s/NONE/MAINTENANCE_MODE/ bin/tserver-list; while kill -0 "$JOB"; do :; done`)
 	assert.Contains(t, j.hook("settle", ""), "failed: Stopped rebalancing")
 }
 

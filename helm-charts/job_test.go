@@ -42,7 +42,9 @@ type job struct {
 func newJob(t *testing.T, live objects) *job {
 	j := &job{server: newServer(t, "demo-master-0", ""), live: live}
 	j.create("calls")
-	j.write("clock.sh", "unset SECONDS; SECONDS=0; sleep() { SECONDS=$((SECONDS + 20)); }")
+	// Every child holds the Job's output open, so that none outlives the test.
+	j.write("clock.sh", `unset SECONDS; SECONDS=0; sleep() { SECONDS=$((SECONDS + 20)); }
+if [[ -z ${JOB:-} ]]; then export JOB=$$; exec 9>&1; fi`)
 	j.program("kudu", `echo "$*" >>"$ROOT/calls"; exec "$1-$2" "${@:3}"`)
 	for _, name := range []string{"cluster-ksck", "table-list", "tablet-change_config", "tserver-state", "tserver-unregister", "remote_replica-list"} {
 		j.program(name, "")
@@ -125,7 +127,7 @@ func TestTheRebalancersExitCodeIsNotTrusted(t *testing.T) {
 		"echo '" + balanced + "'": "ok: " + balanced + "\n",
 		"echo 'rebalancing is complete: time is up (moved 1 replicas)'":      "failed: Cannot rebalance: the rebalancer did not finish",
 		"echo 'no tablet servers are reported' >&2; echo '" + balanced + "'": "failed: Cannot rebalance: the rebalancer saw no tablet servers",
-		"echo 'Illegal state: unhealthy' >&2; exit 1":                        "failed: Cannot rebalance: kudu cluster rebalance failed. Illegal state: unhealthy",
+		"echo 'Illegal state: unhealthy'; echo '1. Advice.'; exit 1":         "failed: Cannot rebalance: kudu cluster rebalance failed. Illegal state: unhealthy",
 		`echo 'exit 1' >>"$ROOT/bin/cluster-ksck"; echo '` + balanced + "'":  "failed: Cannot confirm",
 	} {
 		j := newJob(t, rendered)

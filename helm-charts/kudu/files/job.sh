@@ -34,7 +34,11 @@ persist() {
   done
 }
 
-last_error() { grep . "$scratch/errors" | tail -n 1 | cut -c 1-1000; }
+# Prints the last of Kudu's statuses, such as "Illegal state: ...", or else the last line. Advice may follow a status.
+last_error() {
+  awk 'NF { line = $0 } /^[A-Z][A-Za-z]*( [a-z]+)?: ./ { status = $0 }
+    END { print substr(status != "" ? status : line, 1, 1000) }' "$scratch/errors"
+}
 
 # Runs one short command of Kudu's. Some of them have no deadline of their own.
 ask_kudu() {
