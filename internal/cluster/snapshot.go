@@ -15,6 +15,7 @@ type Snapshot struct {
 	Name      string
 	Namespace string
 	Created   time.Time
+	Deleting  bool
 	// Generation is that of Spec. Status is as last written, perhaps for an older one.
 	Generation int64
 	Spec       v1alpha1.KuduClusterSpec

@@ -35,7 +35,7 @@ func (r *reconciler) pass(ctx context.Context, object *unstructured.Unstructured
 	} else if err != nil {
 		return ctrl.Result{}, err
 	}
-	if object.GetDeletionTimestamp() != nil {
+	if s.Deleting && plan.DeletionRefusal(s) == nil {
 		return ctrl.Result{}, r.finalize(ctx, object, s, t)
 	}
 	t.addKudu(s)

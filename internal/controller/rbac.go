@@ -1,6 +1,6 @@
 package controller
 
-// The operator's rights. It creates no pod and no RBAC object, and runs nothing in a pod.
+// The operator's rights. It creates no pod itself and no RBAC object, and runs nothing in a pod.
 
 // +kubebuilder:rbac:groups=kuduoperator.io,resources=kuduclusters,verbs=get;list;watch;patch
 // +kubebuilder:rbac:groups=kuduoperator.io,resources=kuduclusters/status,verbs=update

@@ -67,6 +67,7 @@ func (k *Kubernetes) Snapshot(ctx context.Context, kuduCluster *v1alpha1.KuduClu
 		Name:       kuduCluster.Name,
 		Namespace:  kuduCluster.Namespace,
 		Created:    kuduCluster.CreationTimestamp.Time,
+		Deleting:   kuduCluster.DeletionTimestamp != nil,
 		Generation: kuduCluster.Generation,
 		Spec:       kuduCluster.Spec,
 		Status:     kuduCluster.Status,

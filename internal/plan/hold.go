@@ -16,7 +16,7 @@ const locationLifetime = 5 * time.Minute
 // Hold returns the values that are safe to render now, or why nothing may be rendered.
 func Hold(s *cluster.Snapshot) (cluster.Held, *Stall) {
 	v := newView(s)
-	return v.held, cmp.Or(v.oldClaimsGoing(), v.storedFormatRefusal(), v.versionRefusal(), v.volumeRefusal(), v.missingReference(), v.hibernationRefusal())
+	return v.held, cmp.Or(DeletionRefusal(s), v.oldClaimsGoing(), v.storedFormatRefusal(), v.versionRefusal(), v.volumeRefusal(), v.missingReference(), v.hibernationRefusal())
 }
 
 func (v *view) hold() cluster.Held {

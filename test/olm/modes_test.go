@@ -74,7 +74,12 @@ func TestOwnNamespaceAndThePoliciesInTheDescription(t *testing.T) {
 
 	harness.Run(t, "kubectl", "delete", "--filename", policies)
 	harness.Eventually(t, "the policies to go", func() error { return tryDeleting("kudu/demo") })
-	c.Delete()
+	running := c.PodRuns()
+	c.Kubectl("delete", "kudu/demo", "--wait=false")
+	c.WaitForCondition("Stalled", "DeletionForbidden")
+	c.RequireNoRestartSince(running)
+	c.Patch("deletionPolicy: Retain")
+	c.Kubectl("wait", "--for=delete", "--timeout=5m", "kudu/demo")
 	claims := c.Claims()
 	require.Len(t, claims, 2)
 	for name, claim := range claims {
