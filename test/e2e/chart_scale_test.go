@@ -123,7 +123,7 @@ func TestChartRemovesNoPodUntilADrainHasFinished(t *testing.T) {
 	i := slices.IndexFunc(tservers, func(s harness.KsckServer) bool { return strings.HasPrefix(s.Address, "demo-tserver-0.") })
 	maintain := []string{c.MasterAddresses(), tservers[i].UUID}
 	harness.Run(t, "kudu", append([]string{"tserver", "state", "enter_maintenance"}, maintain...)...)
-	require.ErrorContains(t, refusal("--set", "tserver.replicas=3"), "Cannot show that the tservers to be removed are empty")
+	require.ErrorContains(t, refusal("--set", "tserver.replicas=3"), "are empty: kudu cluster rebalance failed. Illegal state")
 	harness.Run(t, "kudu", append([]string{"tserver", "state", "exit_maintenance"}, maintain...)...)
 	requireChartServes(t, c, 4)
 
@@ -134,4 +134,24 @@ func TestChartRemovesNoPodUntilADrainHasFinished(t *testing.T) {
 	requireChartServes(t, c, 3)
 	require.NotContains(t, c.Pods(), "demo-tserver-3")
 	writer.RequireEveryAcknowledgedRow()
+}
+
+func TestChartRollsBackAScaleOutThatNeverStartedButNotOneThatIsNeeded(t *testing.T) {
+	t.Parallel()
+	c := harness.NewChart(t, harness.Helm3, small()...)
+	require.NoError(t, c.Release("install"))
+	require.NoError(t, c.Release("upgrade", "--set", "tserver.replicas=3"))
+	c.CreateTable(harness.Table{Name: "events", Replicas: 3, Tablets: 2})
+
+	_, err := c.Helm("rollback", "1", "--wait")
+	require.ErrorContains(t, err, "more replicas than that: events")
+	// Helm leaves that revision pending, which blocks upgrades.
+	c.Kubectl("delete", "secret", "--selector", "owner=helm,name=demo,status=pending-rollback")
+
+	c.Kubectl("create", "quota", "claims", "--hard=persistentvolumeclaims=4")
+	require.NoError(t, c.Release("upgrade", "--set", "tserver.replicas=4", "--no-hooks", "--wait=false"))
+	_, err = c.Helm("rollback", "2", "--wait")
+	require.NoError(t, err)
+	require.Equal(t, "3", c.Kubectl("get", "statefulset", "demo-tserver", "--output", "jsonpath={.spec.replicas}"))
+	requireChartServes(t, c, 3)
 }
