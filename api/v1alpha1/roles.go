@@ -25,8 +25,8 @@ type Master struct {
 
 // TServer describes the tablet servers.
 type TServer struct {
-	// The number of tablet servers. The operator moves the data to match. Tables get one replica by default while this
-	// is below three, and three otherwise.
+	// The number of tablet servers. The operator, or the chart's hooks, move the data to match. Tables get one replica by
+	// default while this is below three, and three otherwise.
 	// +kubebuilder:default=3
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=1000

@@ -43,7 +43,7 @@ type KuduClusterSpec struct {
 	// +kubebuilder:default={}
 	NetworkPolicy NetworkPolicy `json:"networkPolicy,omitzero"`
 
-	// How the operator evens out the data. The chart alone ignores it.
+	// How the data is evened out. The chart alone honours enabled, and always uses Kudu's rebalancer.
 	// +optional
 	// +kubebuilder:default={}
 	Rebalance Rebalance `json:"rebalance,omitzero"`

@@ -13,19 +13,24 @@ import (
 
 func TestReleaseOfTheChartAloneIsAdoptedWithNoRestart(t *testing.T) {
 	t.Parallel()
-	theirs := harness.InstallChart(t, harness.TServers(4))
-	original := theirs.PodRuns()
+	theirs := harness.NewChart(t, harness.Helm4, harness.TServers(5))
+	require.NoError(t, theirs.Release("install"))
 	writer := theirs.StartWriter()
+	// This leaves an emptied claim behind.
+	require.NoError(t, theirs.Release("upgrade", "--set", "tserver.replicas=4"))
+	waitUntil(t, "the fifth tserver to stop", func() bool { return len(theirs.Pods()) == 7 })
+	original := theirs.PodRuns()
 
 	c := harness.CreateCluster(t, harness.InNamespace(theirs.Namespace), harness.Spec(`{adopt: true, tserver: {flags: {flush_threshold_secs: 77}}}`))
 	said := waitStalled(c, "CannotAdopt")
 	require.Contains(t, said, "StatefulSet demo-tserver has spec.replicas 4, not 3")
 	require.Contains(t, said, `--flush_threshold_secs unset, not "77"`)
-	require.Equal(t, 1, lastRelease(t, c).Version)
+	require.Equal(t, 2, lastRelease(t, c).Version)
 
 	c.Patch(`tserver: {replicas: 4, flags: null}`)
 	c.WaitReady()
 	c.RequireNoRestartSince(original)
+	require.Len(t, c.Claims(), 7)
 
 	c.Scale(3)
 	c.WaitReady()
@@ -44,12 +49,10 @@ func TestKudusOwnRebalancerEvensOutAndTheOperatorDrains(t *testing.T) {
 	run := c.WaitReady().Rebalancer
 	require.Equal(t, v1alpha1.RunSucceeded, run.State)
 	require.Regexp(t, `moved [1-9]\d* replicas`, run.Message)
-	waitUntil(t, "the Job to go", func() bool { return len(c.Pods()) == 5 })
 	requireEvenOver(t, c, 4)
 
 	c.Scale(3)
 	require.Contains(t, c.WaitReady().Rebalancer.Message, "moved 0 replicas")
-	waitUntil(t, "the Job to go", func() bool { return len(c.Pods()) == 4 })
 	writer.RequireEveryAcknowledgedRow()
 	requireEvenOver(t, c, 3)
 }

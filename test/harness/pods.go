@@ -25,7 +25,9 @@ func (k *Kudu) Pods() map[string]corev1.Pod {
 	k.list(list)
 	pods := map[string]corev1.Pod{}
 	for _, pod := range list.Items {
-		pods[pod.Name] = pod
+		if role := pod.Labels["app.kubernetes.io/component"]; role == "master" || role == "tserver" {
+			pods[pod.Name] = pod
+		}
 	}
 	return pods
 }

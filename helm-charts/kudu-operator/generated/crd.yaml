@@ -3695,8 +3695,8 @@ spec:
                 type: boolean
               rebalance:
                 default: {}
-                description: How the operator evens out the data. The chart alone
-                  ignores it.
+                description: How the data is evened out. The chart alone honours enabled,
+                  and always uses Kudu's rebalancer.
                 properties:
                   enabled:
                     default: true
@@ -6043,8 +6043,8 @@ spec:
                   replicas:
                     default: 3
                     description: |-
-                      The number of tablet servers. The operator moves the data to match. Tables get one replica by default while this
-                      is below three, and three otherwise.
+                      The number of tablet servers. The operator, or the chart's hooks, move the data to match. Tables get one replica by
+                      default while this is below three, and three otherwise.
                     format: int32
                     maximum: 1000
                     minimum: 1
