@@ -57,6 +57,8 @@ func TestADrainEndsOnlyIfTheServerAndTheCatalogShowNoReplica(t *testing.T) {
 		"that is silent, with a soft-deleted table": {func(j *job) { j.program("remote_replica-list", silence); j.program("table-list", "echo old") }, "failed: .* may hold part"},
 		"that has yet to register":                  {func(j *job) { j.register(alive, alive, alive) }, "failed: .* has not registered"},
 		"with an unreadable catalog":                {func(j *job) { j.program("web", `echo '{"error":"no"}'`) }, "failed: .* did not show its catalog"},
+		"that was added by hand and is quiet":       {func(j *job) { j.live = render(j.t, ""); j.register(alive, alive, alive, dead); j.place(3) }, "failed: .* 1 replicas were left"},
+		"whose ConfigMap is missing":                {func(j *job) { delete(j.live, "ConfigMap/demo-config"); j.place(3) }, "failed: .* 1 replicas were left"},
 		"that was added by hand":                    {func(j *job) { j.live = render(j.t, ""); j.place(3) }, "failed: .* 1 replicas were left"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -99,13 +101,22 @@ func TestSettleUnregistersOnlyRemovedServersThatHaveStopped(t *testing.T) {
 	assert.Regexp(t, "tserver unregister .* u3 ", j.read("calls"))
 }
 
-func TestSettleEndsOnlyTheMaintenanceOfAnEmptyServer(t *testing.T) {
+func TestSettleEndsOnlyTheMaintenanceThatAFinishedDrainLeft(t *testing.T) {
 	j := fourTServers(t)
-	j.register(maintenance, alive, alive, maintenance)
-	j.program("remote_replica-list", `[[ $1 == demo-tserver-3.* ]] || `+oneReplica)
-	j.hook("settle", "tserver: {replicas: 4}")
+	j.register(maintenance, alive, maintenance, maintenance)
+	j.program("remote_replica-list", `[[ $1 != demo-tserver-2.* ]] || `+oneReplica)
+	assert.Contains(t, j.hook("settle", "tserver: {replicas: 4}"), "run: kudu tserver state exit_maintenance")
 	assert.Regexp(t, "exit_maintenance .* u3", j.read("calls"))
-	assert.NotRegexp(t, "exit_maintenance .* u0", j.read("calls"))
+	assert.NotRegexp(t, "exit_maintenance .* u[02]", j.read("calls"))
+}
+
+func TestADeadServerIsNotLeftInMaintenance(t *testing.T) {
+	j := fourTServers(t)
+	j.register(alive, alive, alive, "90000ms,MAINTENANCE_MODE")
+	j.program("remote_replica-list", silence)
+	j.place(3)
+	assert.Contains(t, j.hook("prepare", ""), "does not answer")
+	assert.Regexp(t, "exit_maintenance .* u3", j.read("calls"))
 }
 
 func TestSettleRebalancesOnlyForAServerThatLacksItsShare(t *testing.T) {

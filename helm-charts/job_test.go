@@ -46,7 +46,7 @@ func newJob(t *testing.T, live objects) *job {
 	j.write("clock.sh", `unset SECONDS; SECONDS=0; sleep() { SECONDS=$((SECONDS + 20)); }
 if [[ -z ${JOB:-} ]]; then export JOB=$$; exec 9>&1; fi`)
 	j.program("kudu", `echo "$*" >>"$ROOT/calls"; exec "$1-$2" "${@:3}"`)
-	for _, name := range []string{"cluster-ksck", "table-list", "tablet-change_config", "tserver-state", "tserver-unregister", "remote_replica-list"} {
+	for _, name := range []string{"cluster-ksck", "table-list", "tablet-change_config", "master-set_flag", "tserver-state", "tserver-unregister", "remote_replica-list"} {
 		j.program(name, "")
 	}
 	j.program("cluster-rebalance", "echo '"+balanced+"'")

@@ -38,6 +38,9 @@ func (m *manifest) applyPatch(patch v1alpha1.Patch) error {
 	}
 	// A Job exists only while it runs.
 	matched := patch.Target.Kind == "Job"
+	if matched && patch.Target.Name != "" {
+		return errors.New("names a Job, whose name changes with each run. Leave the name out")
+	}
 	for _, object := range m.objects {
 		if object.GetKind() != patch.Target.Kind || patch.Target.Name != "" && object.GetName() != patch.Target.Name {
 			continue

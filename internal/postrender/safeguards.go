@@ -19,11 +19,17 @@ var fixedFields = map[string][]string{
 		"spec.replicas", "spec.ordinals", "spec.selector", "spec.serviceName", "spec.podManagementPolicy", "spec.updateStrategy",
 		"spec.volumeClaimTemplates", "spec.persistentVolumeClaimRetentionPolicy", "spec.template.spec.readinessGates",
 	},
-	"Service":             {"spec.selector", "spec.ports", "spec.publishNotReadyAddresses"},
+	// Selectors and backends must not be turned on other people's pods.
+	"Service":             {"spec.selector"},
+	"NetworkPolicy":       {"spec.podSelector"},
+	"Ingress":             {"spec.rules", "spec.defaultBackend"},
 	"ConfigMap":           {"data", "binaryData", "immutable"},
 	"PodDisruptionBudget": {"spec"},
 	"Job":                 {"spec.parallelism", "spec.completions", "spec.ttlSecondsAfterFinished"},
 }
+
+// addressFields make a server's address stable. The web UIs' Services are only for people.
+var addressFields = []string{"spec.ports", "spec.publishNotReadyAddresses", "spec.clusterIP", "spec.clusterIPs", "spec.internalTrafficPolicy"}
 
 var (
 	ownKey = regexp.MustCompile(`^(app\.kubernetes\.io/(name|instance|component|managed-by)$|(kuduoperator\.io|(meta\.)?helm\.sh)/)`)
@@ -49,10 +55,9 @@ func safeguards(object *unstructured.Unstructured) map[string][]any {
 		name := fmt.Sprintf(format, args...)
 		parts[name] = append(parts[name], value)
 	}
-	fields := fixedFields[""]
-	// Only people use the web UIs' Services.
-	if object.GetKind() != "Service" || !strings.HasSuffix(object.GetName(), "-ui") {
-		fields = slices.Concat(fields, fixedFields[object.GetKind()])
+	fields := slices.Concat(fixedFields[""], fixedFields[object.GetKind()])
+	if object.GetKind() == "Service" && !strings.HasSuffix(object.GetName(), "-ui") {
+		fields = append(fields, addressFields...)
 	}
 	for _, name := range fields {
 		keep(field(object.Object, strings.Split(name, ".")...), "%s", name)
@@ -73,11 +78,11 @@ func safeguards(object *unstructured.Unstructured) map[string][]any {
 			keep(container[name], "the %s in container %s", name, container["name"])
 		}
 		for _, variable := range filterOwn(entries(container, "env")) {
-			keep(variable, "variable %s", variable["name"])
+			keep(variable, "variable %s in container %s", variable["name"], container["name"])
 		}
 		for _, mount := range entries(container, "volumeMounts") {
 			if at := path.Join("/", fmt.Sprint(mount["mountPath"])); ownPath.MatchString(at) {
-				keep(mount, "the mount at %s", at)
+				keep(mount, "the mount at %s in container %s", at, container["name"])
 			}
 		}
 	}

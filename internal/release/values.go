@@ -58,8 +58,10 @@ func Values(spec map[string]any, held cluster.Held, operatorNamespace string) ma
 // PostRenderInput returns what the post-renderer needs from a snapshot.
 func PostRenderInput(s *cluster.Snapshot, held cluster.Held) (postrender.Input, error) {
 	input := postrender.Input{Name: s.Name, Namespace: s.Namespace, Roles: map[cluster.Role]postrender.RoleInput{}, Patches: s.Spec.Patches}
-	podPatches := slices.DeleteFunc(append([]v1alpha1.Patch{}, s.Spec.Patches...), func(p v1alpha1.Patch) bool { return p.Target.Kind != "StatefulSet" })
 	for _, role := range cluster.Roles {
+		podPatches := slices.DeleteFunc(append([]v1alpha1.Patch{}, s.Spec.Patches...), func(p v1alpha1.Patch) bool {
+			return p.Target.Kind != "StatefulSet" || p.Target.Name != "" && p.Target.Name != s.Name+"-"+string(role)
+		})
 		settings, ports := s.Settings(role), any(s.Spec.Master.Ports)
 		start := cluster.Start{References: s.Group(role).References.Digest, AskedFlags: flagNames(s.Spec.Flags, settings.Flags)}
 		if role == cluster.TServerRole {

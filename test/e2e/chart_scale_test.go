@@ -155,3 +155,15 @@ func TestChartRollsBackAScaleOutThatNeverStartedButNotOneThatIsNeeded(t *testing
 	require.Equal(t, "3", c.Kubectl("get", "statefulset", "demo-tserver", "--output", "jsonpath={.spec.replicas}"))
 	requireChartServes(t, c, 3)
 }
+
+func TestChartsDefaultReplicationFactorFollowsTheCount(t *testing.T) {
+	t.Parallel()
+	c := harness.NewChart(t, harness.Helm3, small()...)
+	require.NoError(t, c.Release("install"))
+	runs := c.PodRuns()
+
+	require.NoError(t, c.Release("upgrade", "--set", "tserver.replicas=3"))
+	c.CreateTable(harness.Table{Name: "events", Tablets: 2})
+	require.Contains(t, c.CLI("table", "describe", "events"), "REPLICAS 3")
+	c.RequireNoRestartSince(runs)
+}

@@ -22,7 +22,7 @@ require_room_for_every_table() {
 # Sets left to the number of replicas on the leaving servers: by each server's own count, or by
 # the catalog's if that is higher. A silent server is empty only if the catalog is complete and says so.
 count_left() {
-  local address own placed
+  local address own placed uuid
   left=0
   read_registered && read_placement || return
   for address in "${leaving[@]}"; do
@@ -31,6 +31,9 @@ count_left() {
       grep -qF " $address " "$scratch/registered" || blocked "$address has not registered with the masters." || return
       left=$((left + (own > placed ? own : placed)))
     elif ((placed)); then
+      # An earlier run may have left it in maintenance, where Kudu would never replace them.
+      uuid=$(in_maintenance_at "$address")
+      [[ -z $uuid ]] || ask_kudu tserver state exit_maintenance "$KUDU_MASTERS" "$uuid" || return
       blocked "$address does not answer, and holds $placed replicas. Bring it back, or wait until Kudu has replaced them." || return
     else
       ask_kudu table list "$KUDU_MASTERS" --soft_deleted_only >"$scratch/tables" || return

@@ -25,11 +25,14 @@ find_leaving() {
   while read -r _ address silence _; do
     if is_alive "$silence"; then echo "$address"; fi
   done <"$scratch/registered"
+  read_placement || return 0
+  awk '{ print $3 }' "$scratch/placement"
 }
 
 prepare() {
   local address
-  if [[ -z ${LIVE_FIXED:-} ]]; then
+  : "${LIVE_FIXED:=}" "${LIVE_TSERVERS:=}"
+  if [[ -z $LIVE_FIXED${KUDU_MASTERS:-} ]]; then
     verdict "There is no cluster yet."
     return
   fi

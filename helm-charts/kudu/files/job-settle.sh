@@ -25,17 +25,27 @@ unregister_removed() {
   done <"$scratch/registered"
 }
 
-# An empty server in maintenance was drained for an upgrade that did not go through. Any other is a person's doing.
+# Masters do not restart for a change of the count.
+set_default_replicas() {
+  local address
+  for address in ${KUDU_MASTERS//,/ }; do
+    ask_kudu master set_flag "$address" default_num_replicas "$DEFAULT_REPLICAS" || return
+  done
+}
+
+# Empty servers in maintenance at the top of the range were drained for an upgrade that did not
+# go through. Any other is taken for a person's doing.
 reopen_drained() {
-  local uuid address state replicas
+  local uuid address replicas
   read_registered || return
-  while read -r uuid address _ state; do
-    if [[ $state != MAINTENANCE_MODE ]] || ! is_wanted "$address"; then continue; fi
+  for address in $(tr , '\n' <<<"$TSERVERS" | sed '1!G;h;$!d'); do
+    uuid=$(in_maintenance_at "$address")
+    [[ -n $uuid ]] || break
     if replicas=$(count_replicas "$address") && ((replicas == 0)); then
       ask_kudu tserver state exit_maintenance "$KUDU_MASTERS" "$uuid" || return
       echo "Took $address out of maintenance."
     fi
-  done <"$scratch/registered"
+  done
   read_registered
 }
 
@@ -61,19 +71,21 @@ yield_to_a_drain() {
 settle() {
   local job=$BASHPID
   persist 600 "The cluster has not come up" every_tserver_has_registered
+  persist 120 "Cannot set the default replication factor" set_default_replicas
   persist 120 "Cannot unregister the removed tservers" unregister_removed
   persist 45 "Cannot take the drained tservers out of maintenance" reopen_drained
   persist 45 "Cannot tell whether to rebalance" read_placement
-  if [[ $REBALANCE != true ]] || ! is_uneven; then
+  if ! nobody_is_in_maintenance; then
+    verdict "Not rebalancing while a tserver is in maintenance, where Kudu does not heal its tablets either. If a drain left it so," \
+      "run: kudu tserver state exit_maintenance $KUDU_MASTERS $(awk '$4 == "MAINTENANCE_MODE" { print $1; exit }' "$scratch/registered")"
+  elif [[ $REBALANCE != true ]] || ! is_uneven; then
     verdict "Every tserver has registered, and there is nothing to move."
-  elif nobody_is_in_maintenance; then
+  else
     yield_to_a_drain "$job" &
     # shellcheck disable=SC2064 # The watcher's id is known only now.
     trap "kill $! 2>/dev/null" EXIT
     # A rolling update may still be under way.
     persist 600 "Cannot rebalance" ksck_is_clean
     rebalance
-  else
-    verdict "Not rebalancing while a tserver is in maintenance."
   fi
 }

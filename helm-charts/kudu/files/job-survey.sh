@@ -14,6 +14,9 @@ read_registered() {
   awk -F, 'NF { printf "%s %s %.0f %s\n", $1, $2, $3, $4 }' "$scratch/list" >"$scratch/registered"
 }
 
+# Prints the UUID of the tserver at an address, if it is in maintenance.
+in_maintenance_at() { awk -v address="$1" '$2 == address && $4 == "MAINTENANCE_MODE" { print $1; exit }' "$scratch/registered"; }
+
 # Tservers report every second.
 is_alive() { (($1 < 5000)); }
 
