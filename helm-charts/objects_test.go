@@ -30,6 +30,7 @@ func (o objects) serverServices(role string) (count int) {
 }
 
 func TestTheOperatorHoldsEachCountApart(t *testing.T) {
+	t.Parallel()
 	rendered := render(t, `operator: {managed: true, masters: 2, masterServices: 5, tservers: 4, tserverServices: 6,
   masterList: [0, 1], publishedMasters: 5, mayFound: false, mayJoin: 0}`)
 	assert.EqualValues(t, 2, *rendered.statefulSet("master").Spec.Replicas)
@@ -43,6 +44,7 @@ func TestTheOperatorHoldsEachCountApart(t *testing.T) {
 }
 
 func TestHibernationKeepsEveryAddress(t *testing.T) {
+	t.Parallel()
 	for _, values := range []string{"hibernated: true", "operator: {managed: true, masters: 0, tservers: 0}"} {
 		rendered := render(t, values)
 		for _, role := range roles {
@@ -54,11 +56,13 @@ func TestHibernationKeepsEveryAddress(t *testing.T) {
 }
 
 func TestTheOperatorsCountsWinOverHibernation(t *testing.T) {
+	t.Parallel()
 	rendered := render(t, "{hibernated: true, operator: {managed: true, masters: 3, tservers: 0}}")
 	assert.EqualValues(t, 3, *rendered.statefulSet("master").Spec.Replicas)
 }
 
 func TestOnlyASoleServerMayBeEvictedWhileUnready(t *testing.T) {
+	t.Parallel()
 	rendered := render(t, "master: {replicas: 1}")
 	for role, want := range map[string]policyv1.UnhealthyPodEvictionPolicyType{"master": policyv1.AlwaysAllow, "tserver": policyv1.IfHealthyBudget} {
 		budget := rendered["PodDisruptionBudget/demo-"+role].(*policyv1.PodDisruptionBudget).Spec
@@ -68,6 +72,7 @@ func TestOnlyASoleServerMayBeEvictedWhileUnready(t *testing.T) {
 }
 
 func TestNetworkPolicyAdmitsTheNamespaceAndTheOperator(t *testing.T) {
+	t.Parallel()
 	rules := render(t, "operator: {namespace: ops}")["NetworkPolicy/demo-kudu"].(*networkingv1.NetworkPolicy).Spec.Ingress
 	require.Len(t, rules, 1)
 	require.Len(t, rules[0].From, 2)
@@ -80,6 +85,7 @@ func TestNetworkPolicyAdmitsTheNamespaceAndTheOperator(t *testing.T) {
 }
 
 func TestAPublishedUIOpensOnlyItsWebPort(t *testing.T) {
+	t.Parallel()
 	rendered := render(t, "master: {ui: {ingress: {host: kudu.example.com}}}")
 	ports := rendered["NetworkPolicy/demo-master-ui"].(*networkingv1.NetworkPolicy).Spec.Ingress[0].Ports
 	require.Len(t, ports, 1)
@@ -89,6 +95,7 @@ func TestAPublishedUIOpensOnlyItsWebPort(t *testing.T) {
 }
 
 func TestClustersInOneNamespaceShareNothing(t *testing.T) {
+	t.Parallel()
 	const values = "{master: {ui: {ingress: {host: a.example.com}}}, commonLabels: {app.kubernetes.io/instance: same}}"
 	owners := map[string]string{}
 	selectors, pods := map[string][]labels.Set{}, map[string][]labels.Set{}

@@ -15,6 +15,7 @@ import (
 )
 
 func TestPodsPassTheRestrictedLevel(t *testing.T) {
+	t.Parallel()
 	evaluator, err := policy.NewEvaluator(policy.DefaultChecks(), nil)
 	require.NoError(t, err)
 	restricted := psa.LevelVersion{Level: psa.LevelRestricted, Version: psa.LatestVersion()}
@@ -39,6 +40,7 @@ func TestPodsPassTheRestrictedLevel(t *testing.T) {
 }
 
 func TestPodTemplatesStayTheSame(t *testing.T) {
+	t.Parallel()
 	plain := render(t, "")
 	for name, values := range map[string]string{
 		"under the operator":     "operator: {managed: true, namespace: ops, mayFound: false, mayJoin: 2}",
@@ -59,6 +61,7 @@ func TestPodTemplatesStayTheSame(t *testing.T) {
 }
 
 func TestPodTemplatesHoldNoChartVersion(t *testing.T) {
+	t.Parallel()
 	rendered := render(t, "")
 	version := strings.TrimPrefix(rendered.statefulSet("master").Labels["helm.sh/chart"], "kudu-")
 	text, err := yaml.Marshal([]any{rendered.pod("master"), rendered.pod("tserver")})
@@ -67,6 +70,7 @@ func TestPodTemplatesHoldNoChartVersion(t *testing.T) {
 }
 
 func TestAFlagChangesOnlyItsRolesChecksum(t *testing.T) {
+	t.Parallel()
 	const checksum = "kuduoperator.io/flags-checksum"
 	before, after := render(t, ""), render(t, "tserver: {flags: {scanner_ttl_ms: 5}}")
 	assert.Equal(t, before.pod("master"), after.pod("master"))
@@ -75,6 +79,7 @@ func TestAFlagChangesOnlyItsRolesChecksum(t *testing.T) {
 }
 
 func TestImageReferenceIsWhatTheChartRenders(t *testing.T) {
+	t.Parallel()
 	for _, image := range []v1alpha1.Image{
 		{Repository: "apache/kudu", Tag: "1.18"},
 		{Repository: "localhost:5000/a/kudu", Tag: "1.18.1-ubuntu", Digest: "sha256:" + strings.Repeat("a", 64)},
@@ -86,6 +91,7 @@ func TestImageReferenceIsWhatTheChartRenders(t *testing.T) {
 }
 
 func TestTheOperatorCanHoldOneRolesImage(t *testing.T) {
+	t.Parallel()
 	for _, held := range roles {
 		rendered := render(t, "{image: {tag: new}, operator: {"+held+"Image: 'apache/kudu:old'}}")
 		for _, role := range roles {
@@ -96,6 +102,7 @@ func TestTheOperatorCanHoldOneRolesImage(t *testing.T) {
 }
 
 func TestMemoryFollowsTheLimitOrElseTheRequest(t *testing.T) {
+	t.Parallel()
 	for resources, want := range map[string]string{
 		"{}":                        "limits.memory",
 		"{requests: {cpu: 2}}":      "limits.memory",
@@ -115,6 +122,7 @@ func TestMemoryFollowsTheLimitOrElseTheRequest(t *testing.T) {
 }
 
 func TestEveryDiskIsAClaim(t *testing.T) {
+	t.Parallel()
 	rendered := render(t, "tserver: {storage: {dataDisks: 2, storageClassName: slow, wal: {size: 1Gi, storageClassName: fast}}}")
 	var claims []string
 	for _, claim := range rendered.statefulSet("tserver").Spec.VolumeClaimTemplates {

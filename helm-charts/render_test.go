@@ -2,6 +2,7 @@ package helmcharts_test
 
 import (
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -84,9 +85,21 @@ func (i install) mustRender(t *testing.T) objects {
 	return rendered
 }
 
+// renders holds earlier results by values, since rendering is slow under the race detector.
+var renders sync.Map
+
 func render(t *testing.T, values string) objects {
 	t.Helper()
-	return install{name: "demo", values: values}.mustRender(t)
+	known, found := renders.Load(values)
+	if !found {
+		known = install{name: "demo", values: values}.mustRender(t)
+		renders.Store(values, known)
+	}
+	copies := objects{}
+	for name, object := range known.(objects) {
+		copies[name] = object.DeepCopyObject()
+	}
+	return copies
 }
 
 func (o objects) statefulSet(role string) *appsv1.StatefulSet {

@@ -19,6 +19,7 @@ import (
 )
 
 func TestFlagsKeepTheirValues(t *testing.T) {
+	t.Parallel()
 	rendered := render(t, `
 flags: {big: 1000000, bigger: 68719476736, ratio: 0.25, quiet: true, --with-dashes: "", trusted_subnets: 10.0.0.0/8}
 tserver: {flags: {quiet: false, big: 0}}`)
@@ -29,6 +30,7 @@ tserver: {flags: {quiet: false, big: 0}}`)
 }
 
 func TestValuesMeanTheSameByFileSetAndKuduCluster(t *testing.T) {
+	t.Parallel()
 	const file = `
 flags: {big: 4294967296, zero: 0, never: false, list: "a, b c", --dashes: 1}
 master: {storage: {size: 1e9}, resources: {limits: {memory: 1500M}}}
@@ -52,6 +54,7 @@ tserver: {replicas: 4, storage: {size: 0.5Gi}, resources: {limits: {memory: 1e9}
 }
 
 func TestDefaultReplicationFollowsTheWantedTServers(t *testing.T) {
+	t.Parallel()
 	for values, want := range map[string]string{
 		"tserver: {replicas: 2}":                            "1",
 		"{tserver: {replicas: 2}, operator: {tservers: 5}}": "1",
@@ -63,6 +66,7 @@ func TestDefaultReplicationFollowsTheWantedTServers(t *testing.T) {
 }
 
 func TestKuduNeverAsksTheCloudAboutItsClock(t *testing.T) {
+	t.Parallel()
 	for clock, want := range map[string][]string{
 		"{}":                                {"--time_source=system", "--wall_clock_jump_detection=enabled"},
 		"{source: unsynchronized}":          {"--time_source=system_unsync", "--wall_clock_jump_detection=disabled"},
@@ -76,6 +80,7 @@ func TestKuduNeverAsksTheCloudAboutItsClock(t *testing.T) {
 }
 
 func TestUserTextStaysText(t *testing.T) {
+	t.Parallel()
 	for _, text := range []string{`{{ fail "x" }}`, `$(id) "a" 'b' \n: # ä`, "no", "007", "1e3", " ", "---", strings.Repeat("long  text ", 30)} {
 		rendered := render(t, fmt.Sprintf(`
 flags: {text: %[1]q}
@@ -89,6 +94,7 @@ master: {podAnnotations: {text: %[1]q}, extraEnv: [{name: TEXT, value: %[1]q}]}`
 }
 
 func TestSeveralLinesStayText(t *testing.T) {
+	t.Parallel()
 	for _, text := range []string{"a\nb", "a\n---\nkind: Secret\n", " indented\n\n", "a\r\n\tb"} {
 		rendered := render(t, fmt.Sprintf("{commonAnnotations: {text: %[1]q}, master: {podAnnotations: {text: %[1]q}, extraEnv: [{name: TEXT, value: %[1]q}]}}", text))
 		assert.Equal(t, text, rendered.statefulSet("master").Annotations["text"])
@@ -98,6 +104,7 @@ func TestSeveralLinesStayText(t *testing.T) {
 }
 
 func TestBadValuesAreRefusedWithTheCause(t *testing.T) {
+	t.Parallel()
 	for values, want := range map[string]string{
 		`flags: {a: "1\n--b=2"}`:                        "one line",
 		"flags: {flagfile: /tmp/more}":                  `"flagfile" cannot be set`,
@@ -135,6 +142,7 @@ func TestBadValuesAreRefusedWithTheCause(t *testing.T) {
 }
 
 func TestAReleaseNameMustFitIntoHostNames(t *testing.T) {
+	t.Parallel()
 	for _, name := range []string{"a.b", "1st", strings.Repeat("a", 32)} {
 		_, err := install{name: name}.render(t)
 		assert.ErrorContains(t, err, "host name", name)
@@ -142,6 +150,7 @@ func TestAReleaseNameMustFitIntoHostNames(t *testing.T) {
 }
 
 func TestTheChartAloneRefusesToStrandData(t *testing.T) {
+	t.Parallel()
 	running := slices.Collect(maps.Values(render(t, "")))
 	var claims []runtime.Object
 	for _, pod := range []string{"demo-master-2", "demo-tserver-2", "demo-tserver-tserver-7"} {
