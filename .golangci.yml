@@ -33,7 +33,8 @@ linters:
     presets: [comments, std-error-handling]
     rules:
       # Tests run programs, open files and draw seeded numbers of their own choosing.
-      - path: (^test/|_test\.go$)
+      # Cached findings keep the path of the checkout that made them, so this one is not anchored.
+      - path: ((^|/)test/|_test\.go$)
         linters: [gosec]
 formatters:
   enable: [gofmt, goimports]
