@@ -7,27 +7,27 @@ const RoleLeader = "LEADER"
 
 // MasterAt returns the master at an address, and whether it answered.
 func (k *Kudu) MasterAt(address string) (Master, bool) {
-	return find(k.Masters, func(m Master) bool { return m.Address == address && m.Problem == "" })
+	return First(k.Masters, func(m Master) bool { return m.Address == address && m.Problem == "" })
 }
 
 // MemberAt returns the member of the masters' Raft config at an address.
 func (k *Kudu) MemberAt(address string) (MasterMember, bool) {
-	return find(k.MasterConfig, func(m MasterMember) bool { return m.Address == address })
+	return First(k.MasterConfig, func(m MasterMember) bool { return m.Address == address })
 }
 
 // Leader returns the master that the reading was taken from.
 func (k *Kudu) Leader() (Master, bool) {
-	return find(k.Masters, func(m Master) bool { return k.ClusterID != "" && m.ClusterID == k.ClusterID && m.Role == RoleLeader })
+	return First(k.Masters, func(m Master) bool { return k.ClusterID != "" && m.ClusterID == k.ClusterID && m.Role == RoleLeader })
 }
 
 // TServerAt returns the identity that answered at an address.
 func (k *Kudu) TServerAt(address string) (TServer, bool) {
-	return find(k.TServers, func(t TServer) bool { return t.Address == address && t.Problem == "" })
+	return First(k.TServers, func(t TServer) bool { return t.Address == address && t.Problem == "" })
 }
 
 // TServer returns the identity with a UUID.
 func (k *Kudu) TServer(uuid string) (TServer, bool) {
-	return find(k.TServers, func(t TServer) bool { return t.UUID == uuid })
+	return First(k.TServers, func(t TServer) bool { return t.UUID == uuid })
 }
 
 // Live says that the server answers, and that the leader master places tablets on it.
@@ -35,7 +35,8 @@ func (t TServer) Live() bool {
 	return t.Registered && t.Problem == ""
 }
 
-func find[T any](list []T, matches func(T) bool) (found T, ok bool) {
+// First returns the first item that matches, and whether there is one.
+func First[T any](list []T, matches func(T) bool) (found T, ok bool) {
 	if i := slices.IndexFunc(list, matches); i >= 0 {
 		return list[i], true
 	}

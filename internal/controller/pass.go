@@ -40,11 +40,11 @@ func (r *reconciler) pass(ctx context.Context, object *unstructured.Unstructured
 	}
 	t.addKudu(s)
 
-	held, stall := plan.Hold(s)
 	// A first reading may show a server that the claims do not, and takes only a moment.
 	if s.Kudu.ReadAt.IsZero() {
 		return ctrl.Result{}, nil
 	}
+	held, stall := plan.Hold(s)
 	if stall == nil && !s.Spec.Paused {
 		if stall, err = r.apply(ctx, object, spec, s, held, t); err != nil {
 			return ctrl.Result{}, err

@@ -53,7 +53,7 @@ func (v *view) diagnose() *Stall {
 }
 
 func (v *view) stuckPod() *Stall {
-	server, found := first(v.Existing(cluster.Roles...), func(s cluster.Server) bool { return stillRuns(s) && s.Pod.Overdue > stuckGrace })
+	server, found := cluster.First(v.Existing(cluster.Roles...), func(s cluster.Server) bool { return stillRuns(s) && s.Pod.Overdue > stuckGrace })
 	if !found {
 		return nil
 	}
@@ -122,7 +122,7 @@ func (v *view) diagnosePending(server cluster.Server, said string) *Stall {
 	} else if why != "" {
 		return nil
 	}
-	if claim, found := first(server.Claims, func(c cluster.Claim) bool { return !c.Bound }); found {
+	if claim, found := cluster.First(server.Claims, func(c cluster.Claim) bool { return !c.Bound }); found {
 		if claim.ClassMissing || claim.Class == "" {
 			return stalled("ClaimUnbound", "Claim %s has no volume, and its StorageClass %q does not exist. Create that class or a default one, or a matching PersistentVolume.", claim.Name, claim.Class)
 		}

@@ -155,7 +155,7 @@ func (f fixture) held() cluster.Held {
 func (f fixture) step() v1alpha1.Step {
 	plan := f.decide().Plan
 	require.NotNil(f.t, plan)
-	step, _ := first(plan.Steps, func(s v1alpha1.Step) bool { return s.State != v1alpha1.StepDone })
+	step, _ := cluster.First(plan.Steps, func(s v1alpha1.Step) bool { return s.State != v1alpha1.StepDone })
 	return step
 }
 

@@ -12,7 +12,7 @@ import (
 // report fills in what status shows besides the plan.
 func (v *view) report() {
 	v.Trouble = cmp.Or(v.masterTrouble(), v.tserverTrouble(), v.Kudu.Problem, v.tabletTrouble())
-	if tablet, found := first(v.Kudu.Tablets, func(t cluster.Tablet) bool { return t.Health == cluster.Unavailable }); found {
+	if tablet, found := cluster.First(v.Kudu.Tablets, func(t cluster.Tablet) bool { return t.Health == cluster.Unavailable }); found {
 		v.Outage = fmt.Sprintf("Tablet %s of table %q has no leader with a majority", tablet.ID, tablet.TableName)
 	} else if v.Kudu.ClusterID == "" || v.foreignCatalog() != nil {
 		v.Outage = "No master of this cluster leads"

@@ -39,7 +39,7 @@ const (
 )
 
 func (v *view) hibernationRefusal() *Stall {
-	server, found := first(v.everyRunning(), func(s cluster.Server) bool { return s.Pod != nil && !s.Pod.Deleting && hasDeletedClaim(s) })
+	server, found := cluster.First(v.everyRunning(), func(s cluster.Server) bool { return s.Pod != nil && !s.Pod.Deleting && hasDeletedClaim(s) })
 	if !v.Spec.Hibernated || !found {
 		return nil
 	}

@@ -70,7 +70,7 @@ func (v *view) tserverCount() int {
 
 // hasOwnClaim leaves out empty claims that a person made ahead of a server. A StatefulSet labels those that it makes.
 func hasOwnClaim(server cluster.Server) bool {
-	_, found := first(server.Claims, func(c cluster.Claim) bool { return c.Labelled || c.Restored || c.Notes[cluster.NoteFormat] != "" })
+	_, found := cluster.First(server.Claims, func(c cluster.Claim) bool { return c.Labelled || c.Restored || c.Notes[cluster.NoteFormat] != "" })
 	return found
 }
 

@@ -50,7 +50,7 @@ func (v *view) mayFound() bool {
 
 // oldClaimsGoing keeps a new cluster from taking its identity from the claims of a deleted one.
 func (v *view) oldClaimsGoing() *Stall {
-	server, found := first(v.Existing(cluster.Roles...), hasDeletedClaim)
+	server, found := cluster.First(v.Existing(cluster.Roles...), hasDeletedClaim)
 	if !found || v.Masters.Set != nil || v.Status.ClusterID != "" {
 		return nil
 	}

@@ -106,7 +106,7 @@ var restartTServersForMasters = step{"RestartTServers", func(v *view) *turn {
 }}
 
 var addMaster = step{"AddMaster", func(v *view) *turn {
-	next, missing := first(v.Snapshot.Servers(cluster.MasterRole, int(v.Spec.Master.Replicas)), func(s cluster.Server) bool {
+	next, missing := cluster.First(v.Snapshot.Servers(cluster.MasterRole, int(v.Spec.Master.Replicas)), func(s cluster.Server) bool {
 		return !slices.Contains(v.held.MasterList, s.Ordinal)
 	})
 	if !missing {

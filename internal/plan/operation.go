@@ -185,7 +185,7 @@ func (v *view) lastStep(operation, name string) v1alpha1.Step {
 	if v.Status.Plan == nil || v.Status.Plan.Operation != operation || int(v.Status.Plan.TServers) != v.wanted {
 		return v1alpha1.Step{}
 	}
-	found, _ := first(v.Status.Plan.Steps, func(s v1alpha1.Step) bool { return s.Name == name })
+	found, _ := cluster.First(v.Status.Plan.Steps, func(s v1alpha1.Step) bool { return s.Name == name })
 	return found
 }
 

@@ -34,7 +34,7 @@ func hasDeletedClaim(server cluster.Server) bool {
 
 // stranded says why a server's pod could not be scheduled again, or is empty.
 func stranded(server cluster.Server) string {
-	claim, _ := first(server.Claims, func(c cluster.Claim) bool { return c.Stranded != "" })
+	claim, _ := cluster.First(server.Claims, func(c cluster.Claim) bool { return c.Stranded != "" })
 	return claim.Stranded
 }
 
@@ -50,7 +50,7 @@ func (v *view) nextToRebuild() []cluster.Server {
 		hasDeletedClaim,
 		func(s cluster.Server) bool { return s.Note(cluster.NoteMaintenance) != "" },
 	} {
-		if server, found := first(due, urgent); found {
+		if server, found := cluster.First(due, urgent); found {
 			return []cluster.Server{server}
 		}
 	}

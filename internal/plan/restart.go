@@ -25,7 +25,7 @@ var suspend = operation{
 	name:   "Suspend",
 	wanted: func(v *view) bool { return slices.ContainsFunc(v.everyRunning(), v.suspensionChanged) },
 	steps: always(step{"RestartServer", func(v *view) *turn {
-		if server, found := first(v.everyRunning(), v.suspensionChanged); found {
+		if server, found := cluster.First(v.everyRunning(), v.suspensionChanged); found {
 			return v.restartServer(server)
 		}
 		return nil
@@ -64,7 +64,7 @@ func (v *view) restartRole(role cluster.Role) *turn {
 		victim = outdated[max(0, len(outdated)-2)]
 	}
 	// But first one that is unwell, or the others would wait for it.
-	if unwell, found := first(outdated, func(s cluster.Server) bool { return !s.Pod.Ready() || s.Pod.Fault != nil || !v.answers(s) }); found {
+	if unwell, found := cluster.First(outdated, func(s cluster.Server) bool { return !s.Pod.Ready() || s.Pod.Fault != nil || !v.answers(s) }); found {
 		victim = unwell
 	}
 	now := v.restartServer(victim)

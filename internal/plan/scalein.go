@@ -35,7 +35,7 @@ func (v *view) scaleInRefusal() *Stall {
 	if v.count <= v.wanted {
 		return nil
 	}
-	if tablet, found := first(v.Kudu.Tablets, func(t cluster.Tablet) bool { return t.ReplicationFactor > v.wanted }); found {
+	if tablet, found := cluster.First(v.Kudu.Tablets, func(t cluster.Tablet) bool { return t.ReplicationFactor > v.wanted }); found {
 		return stalled(reasonTooFewTServers, "Cannot go down to %d tservers: table %q has %d replicas. Raise spec.tserver.replicas to %[3]d, or lower the table's replication factor.",
 			v.wanted, tablet.TableName, tablet.ReplicationFactor)
 	}

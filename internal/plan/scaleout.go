@@ -66,7 +66,7 @@ var evenOutReplicas = step{evenOutReplicasName, func(v *view) *turn {
 		return now
 	}
 	// The planner would take our own maintenance mode for a person's, and leave that server empty.
-	if server, found := first(v.running(cluster.TServerRole), func(s cluster.Server) bool { return s.Note(cluster.NoteMaintenance) != "" }); found {
+	if server, found := cluster.First(v.running(cluster.TServerRole), func(s cluster.Server) bool { return s.Note(cluster.NoteMaintenance) != "" }); found {
 		return waiting("Taking %s out of maintenance mode", server.Name)
 	}
 	var moves []placement.Move
@@ -125,7 +125,7 @@ func handingOff(message string, handoffs []placement.Handoff) *turn {
 
 func (v *view) movesInFlight() int {
 	return len(filter(v.Kudu.Tablets, func(t cluster.Tablet) bool {
-		_, leaving := first(t.Members, func(m cluster.Member) bool { return m.Leaving })
+		_, leaving := cluster.First(t.Members, func(m cluster.Member) bool { return m.Leaving })
 		return leaving
 	}))
 }

@@ -73,7 +73,7 @@ func (v *view) relieveMaster(victim cluster.Server) *turn {
 		return nil
 	}
 	// A leader that knows no tservers cannot create a table.
-	successor, found := first(candidates, v.knowsEveryTServer)
+	successor, found := cluster.First(candidates, v.knowsEveryTServer)
 	if !found {
 		return waiting("Waiting for the tservers to register with %s", candidates[0].Name)
 	}

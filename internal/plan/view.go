@@ -102,7 +102,7 @@ func (v *view) downFor(server cluster.Server) time.Duration {
 
 // nameOf returns the name of the tserver with a UUID, or else the UUID.
 func (v *view) nameOf(uuid string) string {
-	server, _ := first(v.running(cluster.TServerRole), func(s cluster.Server) bool { return s.Address == v.addresses[uuid] })
+	server, _ := cluster.First(v.running(cluster.TServerRole), func(s cluster.Server) bool { return s.Address == v.addresses[uuid] })
 	return cmp.Or(server.Name, uuid)
 }
 
@@ -128,13 +128,6 @@ func noteClaims(server cluster.Server, key, value string) []Action {
 		}
 	}
 	return actions
-}
-
-func first[T any](list []T, matches func(T) bool) (found T, ok bool) {
-	if i := slices.IndexFunc(list, matches); i >= 0 {
-		return list[i], true
-	}
-	return found, false
 }
 
 func filter[T any](list []T, keep func(T) bool) []T {
