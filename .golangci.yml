@@ -33,8 +33,7 @@ linters:
     presets: [comments, std-error-handling]
     rules:
       # Tests run programs, open files and draw seeded numbers of their own choosing.
-      # Cached findings keep the path of the checkout that made them, so this one is not anchored.
-      - path: ((^|/)test/|_test\.go$)
+      - path: (^test/|_test\.go$)
         linters: [gosec]
 formatters:
   enable: [gofmt, goimports]

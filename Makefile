@@ -24,6 +24,8 @@ SHELL := bash
 .NOTPARALLEL:
 # One setting for builds, linters and end-to-end tests, so that the dependencies are compiled once for all of them.
 export CGO_ENABLED := 0
+# Cached findings keep the paths of the checkout that made them, and would escape their exclusions in another.
+export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 
 e2e = hack/sandbox exec go test ./test/e2e -count=1 -v -run '$(value RUN)' -parallel $(PARALLEL)
 scripts = $(shell grep -rlE '^\#(!.*sh$$| shellcheck shell=)' .ci hack) $(wildcard helm-charts/*/files/*.sh)
