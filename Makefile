@@ -43,10 +43,11 @@ demo: ## Start the sandbox, create a cluster, and scale it from 3 to 5 to 4 unde
 install: ## Install the CRD and its admission policies
 	kubectl apply --kustomize config/crd
 
-uninstall: ## Remove the CRD; refused while a KuduCluster exists
-	@clusters=$$(kubectl get kuduclusters.kuduoperator.io --all-namespaces --output name); \
-	[[ -z $$clusters ]] || { echo "error: removing the CRD would delete these. Delete them first:" $$clusters >&2; exit 1; }
-	kubectl label crd/kuduclusters.kuduoperator.io kuduoperator.io/protected-
+uninstall: ## Remove the CRDs; refused while an object of one of them exists
+	@crds=$$(kubectl get --kustomize config/crd/bases --ignore-not-found --output name | cut -d / -f 2 | paste -sd ,); \
+	objects=$$(kubectl get "$$crds" --all-namespaces --output name); \
+	[[ -z $$objects ]] || { echo "error: removing the CRDs would delete these. Delete them first:" $$objects >&2; exit 1; }; \
+	kubectl label crd $${crds//,/ } kuduoperator.io/protected-
 	kubectl delete --kustomize config/crd --ignore-not-found --wait=false
 	kubectl get --kustomize config/crd --ignore-not-found --output name | grep ^validatingadmissionpolicy | \
 	  xargs kubectl patch --type merge --patch '{"metadata": {"finalizers": null}}'

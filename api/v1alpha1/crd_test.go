@@ -39,10 +39,12 @@ type admission struct {
 	rules      *cel.Validator
 }
 
-func newAdmission(t *testing.T) *admission {
+func newAdmission(t *testing.T) *admission { return admissionOf(t, crdPath) }
+
+func admissionOf(t *testing.T, path string) *admission {
 	t.Helper()
 	a := &admission{t: t}
-	crd := readYAML[apiextensionsv1.CustomResourceDefinition](t, crdPath)
+	crd := readYAML[apiextensionsv1.CustomResourceDefinition](t, path)
 	apiextensionsv1.SetObjectDefaults_CustomResourceDefinition(&crd)
 	err := apiextensionsv1.Convert_v1_CustomResourceDefinition_To_apiextensions_CustomResourceDefinition(&crd, &a.crd, nil)
 	require.NoError(t, err)
@@ -56,7 +58,7 @@ func newAdmission(t *testing.T) *admission {
 
 func (a *admission) object(name, spec string) (object map[string]any) {
 	a.t.Helper()
-	text := "{apiVersion: kuduoperator.io/v1alpha1, kind: KuduCluster, metadata: {name: " + name + "}, spec: {" + spec + "}}"
+	text := "{apiVersion: kuduoperator.io/v1alpha1, kind: " + a.crd.Spec.Names.Kind + ", metadata: {name: " + name + "}, spec: {" + spec + "}}"
 	require.NoError(a.t, yaml.Unmarshal([]byte(text), &object))
 	defaulting.Default(object, a.structural)
 	return object
@@ -69,8 +71,11 @@ func (a *admission) admit(object, old any) error {
 	return append(errs, broken...).ToAggregate()
 }
 
-func TestTheAPIServerAcceptsTheCRD(t *testing.T) {
-	assert.Empty(t, crdvalidation.ValidateCustomResourceDefinition(t.Context(), &newAdmission(t).crd))
+func TestTheAPIServerAcceptsEveryCRD(t *testing.T) {
+	const bases = "../../config/crd/bases/"
+	for _, file := range readYAML[struct{ Resources []string }](t, bases+"kustomization.yaml").Resources {
+		assert.Empty(t, crdvalidation.ValidateCustomResourceDefinition(t.Context(), &admissionOf(t, bases+file).crd), file)
+	}
 }
 
 func TestTheCRDFitsIntoTheAnnotationOfAClientSideApply(t *testing.T) {

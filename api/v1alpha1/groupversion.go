@@ -17,9 +17,13 @@ import (
 // GroupVersion is the API group and version of this package's kinds.
 var GroupVersion = schema.GroupVersion{Group: "kuduoperator.io", Version: "v1alpha1"}
 
+var kinds = []runtime.Object{&KuduCluster{}, &KuduClusterList{}}
+
+func register(objects ...runtime.Object) { kinds = append(kinds, objects...) }
+
 // AddToScheme registers this package's kinds.
 func AddToScheme(scheme *runtime.Scheme) error {
-	scheme.AddKnownTypes(GroupVersion, &KuduCluster{}, &KuduClusterList{})
+	scheme.AddKnownTypes(GroupVersion, kinds...)
 	metav1.AddToGroupVersion(scheme, GroupVersion)
 	return nil
 }

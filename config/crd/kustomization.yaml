@@ -1,7 +1,7 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
-  - bases/kuduoperator.io_kuduclusters.yaml
+  - bases
   - forbid-deletion.yaml
   - protect.yaml
 components:

@@ -2,6 +2,7 @@ package manifests_test
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -19,31 +20,37 @@ func read(t *testing.T, file string, into any) {
 	require.NoError(t, yaml.Unmarshal(text, into))
 }
 
-func TestDescriptorsNameRealFieldsAndCoverTheSpec(t *testing.T) {
-	var crd apiextensionsv1.CustomResourceDefinition
-	read(t, "../crd/bases/kuduoperator.io_kuduclusters.yaml", &crd)
-	schema := crd.Spec.Versions[0].Schema.OpenAPIV3Schema.Properties
+type ownedKind struct {
+	Name                               string
+	SpecDescriptors, StatusDescriptors []descriptor
+}
+
+func TestDescriptorsNameRealFieldsAndCoverEverySpec(t *testing.T) {
 	var csv struct {
-		Spec struct {
-			CustomResourceDefinitions struct {
-				Owned []struct{ SpecDescriptors, StatusDescriptors []descriptor }
-			}
-		}
+		Spec struct{ CustomResourceDefinitions struct{ Owned []ownedKind } }
 	}
 	read(t, "bases/kudu-operator.clusterserviceversion.yaml", &csv)
-	owned := csv.Spec.CustomResourceDefinitions.Owned[0]
+	kinds := csv.Spec.CustomResourceDefinitions.Owned
+	files, err := filepath.Glob("../crd/bases/kuduoperator.io_*.yaml")
+	require.NoError(t, err)
+	require.Len(t, kinds, len(files), "config/manifests/bases must own every CRD")
 
-	for part, descriptors := range map[string][]descriptor{"spec": owned.SpecDescriptors, "status": owned.StatusDescriptors} {
-		require.NotEmpty(t, descriptors)
-		for _, d := range descriptors {
-			field, exists := schema[part], false
-			for name := range strings.SplitSeq(d.Path, ".") {
-				field, exists = field.Properties[name]
-				require.True(t, exists, "the ClusterServiceVersion describes %s.%s, which the CRD lacks", part, d.Path)
+	for _, owned := range kinds {
+		var crd apiextensionsv1.CustomResourceDefinition
+		read(t, "../crd/bases/kuduoperator.io_"+strings.TrimSuffix(owned.Name, ".kuduoperator.io")+".yaml", &crd)
+		schema := crd.Spec.Versions[0].Schema.OpenAPIV3Schema.Properties
+		for part, descriptors := range map[string][]descriptor{"spec": owned.SpecDescriptors, "status": owned.StatusDescriptors} {
+			require.NotEmpty(t, descriptors)
+			for _, d := range descriptors {
+				field, exists := schema[part], false
+				for name := range strings.SplitSeq(d.Path, ".") {
+					field, exists = field.Properties[name]
+					require.True(t, exists, "the ClusterServiceVersion describes %s.%s, which %s lacks", part, d.Path, owned.Name)
+				}
 			}
 		}
-	}
-	for name := range schema["spec"].Properties {
-		require.Contains(t, owned.SpecDescriptors, descriptor{name}, "add a descriptor for spec.%s to config/manifests/bases", name)
+		for name := range schema["spec"].Properties {
+			require.Contains(t, owned.SpecDescriptors, descriptor{name}, "add a descriptor for spec.%s of %s to config/manifests/bases", name, owned.Name)
+		}
 	}
 }

@@ -8,11 +8,11 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-edit: "true"
 rules:
   - apiGroups: [kuduoperator.io]
-    resources: [kuduclusters]
+    resources: [kuduclusters, kuduoperations]
     verbs: [get, list, watch, create, update, patch, delete]
   - apiGroups: [kuduoperator.io]
     resources: [kuduclusters/scale]
     verbs: [get, update, patch]
   - apiGroups: [kuduoperator.io]
-    resources: [kuduclusters/status]
+    resources: [kuduclusters/status, kuduoperations/status]
     verbs: [get]

@@ -7,8 +7,8 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-view: "true"
 rules:
   - apiGroups: [kuduoperator.io]
-    resources: [kuduclusters]
+    resources: [kuduclusters, kuduoperations]
     verbs: [get, list, watch]
   - apiGroups: [kuduoperator.io]
-    resources: [kuduclusters/scale, kuduclusters/status]
+    resources: [kuduclusters/scale, kuduclusters/status, kuduoperations/status]
     verbs: [get]

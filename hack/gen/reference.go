@@ -18,8 +18,18 @@ the chart ` + "`helm-charts/kudu`. `kubectl explain kuducluster.spec`" + ` shows
 Types such as Container and Affinity are Kubernetes' own.
 `
 
-// reference is the page that lists every field of the spec and the status.
-func reference(root field) string {
+// kindReference lists the fields of a kind other than KuduCluster.
+func kindReference(root field) string {
+	page := &strings.Builder{}
+	fmt.Fprintf(page, "\n# %s reference\n\n%s\n", root.name, root.schema.Description)
+	for _, part := range []string{"spec", "status"} {
+		writeTable(page, root.name+" "+part, rows(root.child(part), "", nil))
+	}
+	return page.String()
+}
+
+// clusterReference lists every field of a KuduCluster's spec and status.
+func clusterReference(root field) string {
 	page := &strings.Builder{}
 	page.WriteString(introduction)
 

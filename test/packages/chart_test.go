@@ -100,6 +100,7 @@ func TestNoToolPrunesWhatClustersDependOn(t *testing.T) {
 	require.ElementsMatch(t, []string{
 		"Namespace//" + home,
 		"CustomResourceDefinition//kuduclusters.kuduoperator.io",
+		"CustomResourceDefinition//kuduoperations.kuduoperator.io",
 		"ValidatingAdmissionPolicy//forbid-deletion.kuduoperator.io",
 		"ValidatingAdmissionPolicy//protect.kuduoperator.io",
 		"ValidatingAdmissionPolicyBinding//forbid-deletion.kuduoperator.io",

@@ -221,3 +221,51 @@ spec:
             displayName: Kudu's rebalancer
             description: How its latest run stands.
             x-descriptors: ["urn:alm:descriptor:text"]
+      - name: kuduoperations.kuduoperator.io
+        kind: KuduOperation
+        version: v1alpha1
+        displayName: Kudu operation
+        description: A restart, rebalance, disk replacement, check or job that is carried out once.
+        resources:
+          - {kind: Job, version: v1, name: ""}
+        specDescriptors:
+          - path: cluster
+            displayName: Cluster
+            description: The KuduCluster to work on.
+            x-descriptors: ["urn:alm:descriptor:io.kubernetes:kuduoperator.io:v1alpha1:KuduCluster"]
+          - path: type
+            displayName: Type
+            description: What to do.
+          - path: restart
+            displayName: Restart
+            description: The role or server to restart. Without it, every server.
+          - path: replace
+            displayName: Replace
+            description: The UUID of the server that gets new disks.
+          - path: check
+            displayName: Check
+            description: The tables to check. Without it, every table.
+          - path: job
+            displayName: Job
+            description: The container to run.
+          - path: cancel
+            displayName: Cancel
+            description: Ends the operation as soon as that is safe.
+            x-descriptors: ["urn:alm:descriptor:com.tectonic.ui:booleanSwitch"]
+          - path: ttlSecondsAfterFinished
+            displayName: Clean-up
+            description: Seconds until the finished operation is deleted. Leave it out under GitOps.
+            x-descriptors: ["urn:alm:descriptor:com.tectonic.ui:advanced"]
+        statusDescriptors:
+          - path: phase
+            displayName: Phase
+            description: Pending, Running, Succeeded, Failed or Cancelled.
+            x-descriptors: ["urn:alm:descriptor:io.kubernetes.phase"]
+          - path: message
+            displayName: Message
+            description: What it is doing, or how it ended.
+            x-descriptors: ["urn:alm:descriptor:text"]
+          - path: conditions
+            displayName: Conditions
+            description: Ready, Reconciling and Stalled.
+            x-descriptors: ["urn:alm:descriptor:io.kubernetes.conditions"]

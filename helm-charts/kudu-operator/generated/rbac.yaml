@@ -268,6 +268,7 @@ rules:
   - kuduoperator.io
   resources:
   - kuduclusters
+  - kuduoperations
   verbs:
   - get
   - list
@@ -288,6 +289,7 @@ rules:
   - kuduoperator.io
   resources:
   - kuduclusters/status
+  - kuduoperations/status
   verbs:
   - get
 ---
@@ -303,6 +305,7 @@ rules:
   - kuduoperator.io
   resources:
   - kuduclusters
+  - kuduoperations
   verbs:
   - get
   - list
@@ -312,5 +315,6 @@ rules:
   resources:
   - kuduclusters/scale
   - kuduclusters/status
+  - kuduoperations/status
   verbs:
   - get
