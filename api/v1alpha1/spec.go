@@ -6,6 +6,7 @@ import (
 )
 
 // KuduClusterSpec is the cluster that is wanted, and the values of the chart.
+// +kubebuilder:validation:XValidation:rule="(self.?security.?kerberos.hasValue() ? self.security.kerberos.realm : '') == (oldSelf.?security.?kerberos.hasValue() ? oldSelf.security.kerberos.realm : '') || self.hibernated && oldSelf.hibernated",message="Kerberos can be turned on or off, or its realm changed, only while the cluster is hibernated, because old and new servers could not talk to each other. Set hibernated to true, wait for the pods to go, make this change, and then set it to false"
 type KuduClusterSpec struct {
 	// The Kudu image that every server runs.
 	// +optional
@@ -37,6 +38,10 @@ type KuduClusterSpec struct {
 	// +optional
 	// +kubebuilder:default={}
 	TServer TServer `json:"tserver,omitzero"`
+
+	// Kerberos, and HTTPS for the web UIs. RPC is encrypted either way.
+	// +optional
+	Security Security `json:"security,omitzero"`
 
 	// Who may connect. Without Kerberos, Kudu treats anyone who can connect as a superuser.
 	// +optional

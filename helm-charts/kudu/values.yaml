@@ -145,6 +145,18 @@ tserver:
   # Containers that run beside Kudu.
   sidecars: []
 
+# RPC is encrypted either way. Credentials are only ever the names of Secrets.
+security:
+  # Makes every client and server authenticate. Add or remove it only while hibernated.
+  # kerberos:
+  #   realm: EXAMPLE.COM
+  #   keytabSecretName: kudu-keytab  # key keytab, with kudu/<host name> for every server
+  #   configMapName: krb5            # key krb5.conf
+  #   users: []                      # empty: everyone who can authenticate
+  #   superusers: []
+  # The web UIs and metrics: tlsSecretName turns HTTPS on, and spnego: true requires a Kerberos login.
+  web: {}
+
 # Without Kerberos, Kudu treats anyone who can connect as a superuser.
 networkPolicy:
   # Admits only this namespace, the operator and the peers below.

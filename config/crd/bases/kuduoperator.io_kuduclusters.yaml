@@ -3713,6 +3713,78 @@ spec:
                   Rebuilds a server elsewhere, with empty disks, when its local volume is tied to a deleted or cordoned node. The
                   chart alone ignores it.
                 type: boolean
+              security:
+                description: Kerberos, and HTTPS for the web UIs. RPC is encrypted
+                  either way.
+                properties:
+                  kerberos:
+                    description: |-
+                      Makes every client and server authenticate with Kerberos. It can be added or removed, and its realm changed, only
+                      while the cluster is hibernated.
+                    properties:
+                      configMapName:
+                        description: A ConfigMap whose key krb5.conf sets default_realm
+                          and says where the KDCs are.
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                        type: string
+                      keytabSecretName:
+                        description: A Secret whose key keytab holds, for every server,
+                          the principal kudu/ followed by the server's host name.
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                        type: string
+                      realm:
+                        description: The realm of the servers' principals, such as
+                          EXAMPLE.COM.
+                        maxLength: 255
+                        pattern: ^[A-Za-z0-9][A-Za-z0-9._-]*$
+                        type: string
+                      superusers:
+                        description: The short names of those who may also administer
+                          the servers. The servers' own name, kudu, is always one.
+                        items:
+                          maxLength: 255
+                          pattern: ^[A-Za-z0-9_][A-Za-z0-9._$-]*$
+                          type: string
+                        maxItems: 256
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      users:
+                        description: The short names of those who may read, write,
+                          create and drop tables. Empty means everyone who can authenticate.
+                        items:
+                          maxLength: 255
+                          pattern: ^[A-Za-z0-9_][A-Za-z0-9._$-]*$
+                          type: string
+                        maxItems: 256
+                        type: array
+                        x-kubernetes-list-type: atomic
+                    required:
+                    - configMapName
+                    - keytabSecretName
+                    - realm
+                    type: object
+                  web:
+                    description: Protects the web UIs and the metrics, which share
+                      a port.
+                    properties:
+                      spnego:
+                        description: |-
+                          Requires a Kerberos login for every page, also for the metrics, which Prometheus then cannot scrape. The keytab
+                          needs the principal HTTP/ followed by each host name that browsers use.
+                        type: boolean
+                      tlsSecretName:
+                        description: A Secret with tls.crt and tls.key. With it, the
+                          web port speaks only HTTPS.
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                        type: string
+                    type: object
+                type: object
+                x-kubernetes-validations:
+                - message: security.web.spnego needs security.kerberos
+                  rule: has(self.kerberos) || !self.?web.?spnego.orValue(false)
               serviceAccount:
                 description: The identity of the pods. Its token is not mounted.
                 properties:
@@ -7131,6 +7203,14 @@ spec:
                         != ''ClusterIP'''
                 type: object
             type: object
+            x-kubernetes-validations:
+            - message: Kerberos can be turned on or off, or its realm changed, only
+                while the cluster is hibernated, because old and new servers could
+                not talk to each other. Set hibernated to true, wait for the pods
+                to go, make this change, and then set it to false
+              rule: '(self.?security.?kerberos.hasValue() ? self.security.kerberos.realm
+                : '''') == (oldSelf.?security.?kerberos.hasValue() ? oldSelf.security.kerberos.realm
+                : '''') || self.hibernated && oldSelf.hibernated'
           status:
             description: What the operator last saw, and what it is doing.
             properties:

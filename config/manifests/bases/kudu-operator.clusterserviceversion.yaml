@@ -148,6 +148,9 @@ spec:
             displayName: Service account
             description: The identity of the pods.
             x-descriptors: ["urn:alm:descriptor:com.tectonic.ui:advanced"]
+          - path: security
+            displayName: Security
+            description: Kerberos, and HTTPS for the web UIs.
           - path: commonLabels
             displayName: Common labels
             description: Labels for every object and pod.

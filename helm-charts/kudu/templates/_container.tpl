@@ -42,7 +42,7 @@ securityContext: {{- include "kudu.layers" (list $confined (get .root.Values .ro
 {{- end }}
 
 {{- define "kudu.env" -}}
-{{- $env := include "kudu.ownEnv" . | fromYamlArray }}
+{{- $env := concat (include "kudu.ownEnv" . | fromYamlArray) (include "kudu.serverCredentials" . | fromYaml).env }}
 {{- $extra := (get .root.Values .role).extraEnv | default list }}
 {{- range $own := $env }}
   {{- range $extra }}

@@ -15,8 +15,12 @@
 {{- range list "builtin_ntp_servers" "time_source" "use_hybrid_clock" "wall_clock_jump_detection" }}
 {{ . }}: use clock.source and clock.servers
 {{- end }}
-{{- range list "enabled" "certificate_file" "private_key_file" "password_file" "require_spnego" }}
-webserver_{{ . }}: the probes need the web server, over plain HTTP and with no login
+webserver_enabled: the probes need the web server
+{{- range list "certificate_file" "private_key_file" "password_file" "require_spnego" }}
+webserver_{{ . }}: use security.web, which keeps the probes working
+{{- end }}
+{{- range concat (list "keytab_file" "principal") (.kerberos | ternary (list "rpc_authentication" "rpc_encryption" "superuser_acl" "user_acl") list) }}
+{{ . }}: security.kerberos sets it
 {{- end }}
 logtostderr: Kudu's log goes to the container's log
 {{- end }}
@@ -75,6 +79,7 @@ program raises the two size limits for its tools, and servers inherit that. Mini
 diagnostics log would fill /tmp.
 */}}
 {{- $defaults := dict
+  "rpc_encryption" "required"
   "trusted_subnets" "0.0.0.0/0"
   "rpc_max_message_size" "52428800"
   "tablet_transaction_memory_limit_mb" "64"
@@ -101,9 +106,10 @@ diagnostics log would fill /tmp.
   {{- $_ := set $own "builtin_ntp_servers" (join "," .) }}
 {{- end }}
 {{- $unlocks := pick $own "unlock_experimental_flags" "unlock_unsafe_flags" | keys }}
-{{- $shared := include "kudu.userFlags" (dict "path" "flags" "flags" $values.flags "unlocks" $unlocks) }}
-{{- $ofRole := include "kudu.userFlags" (dict "path" (print .role ".flags") "flags" $server.flags "unlocks" $unlocks) }}
-{{- include "kudu.layers" (list $defaults (fromYaml $shared) (fromYaml $ofRole) $own (include "kudu.directoryFlags" . | fromYaml)) }}
+{{- $kerberos := not (empty $values.security.kerberos) }}
+{{- $shared := include "kudu.userFlags" (dict "path" "flags" "flags" $values.flags "unlocks" $unlocks "kerberos" $kerberos) }}
+{{- $ofRole := include "kudu.userFlags" (dict "path" (print .role ".flags") "flags" $server.flags "unlocks" $unlocks "kerberos" $kerberos) }}
+{{- include "kudu.layers" (list $defaults (fromYaml $shared) (fromYaml $ofRole) $own (include "kudu.securityFlags" .root | fromYaml) (include "kudu.directoryFlags" . | fromYaml)) }}
 {{- end }}
 
 {{/* A role's flags as the start script and the operator read them: one --name=value a line, sorted by name. */}}

@@ -9,6 +9,8 @@ The pod of a Job or test. Takes "root", "role" (its component), "scripts" (names
 {{- range prepend .scripts "job" }}
   {{- $script = print $script ($.root.Files.Get (printf "files/%s.sh" .)) }}
 {{- end }}
+{{- /* Argo CD runs a hook before it creates anything else. */}}
+{{- $credentials := include "kudu.credentials" (dict "root" .root "optional" true) | fromYaml }}
 {{- $container := include "kudu.container" $master | fromYaml }}
 {{- $_ := set $container.resources "requests" (dict "cpu" "10m" "memory" "64Mi") -}}
 metadata:
@@ -38,13 +40,19 @@ spec:
         - name: KUDU_MASTERS
           valueFrom: {configMapKeyRef: {name: {{ .root.Release.Name }}-connection, key: masterAddresses, optional: true}}
         - {name: KUDU_USER_NAME, value: kudu}
-        {{- with .env }}
+        {{- with concat $credentials.env (.env | default list) }}
         {{- toYaml . | nindent 8 }}
         {{- end }}
       volumeMounts:
         - {name: kudu-tmp, mountPath: /tmp}
+        {{- range $credentials.volumeMounts }}
+        - {{ toJson . }}
+        {{- end }}
   volumes:
     - {name: kudu-tmp, emptyDir: {}}
+    {{- range $credentials.volumes }}
+    - {{ toJson . }}
+    {{- end }}
 {{- end }}
 
 {{/* A hook's Job. Takes "root", "events", "scripts", "env" and "role", which is also the function to call. */}}

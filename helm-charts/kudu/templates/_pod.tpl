@@ -5,6 +5,7 @@ list or chart version, and of the operator's values only the image.
 {{- define "kudu.pod" -}}
 {{- $values := .root.Values }}
 {{- $server := get $values .role }}
+{{- $credentials := include "kudu.serverCredentials" . | fromYaml }}
 {{- $annotations := dict
   "kubectl.kubernetes.io/default-container" "kudu"
   "kuduoperator.io/flags-checksum" (include "kudu.flags" . | sha256sum) -}}
@@ -54,11 +55,11 @@ spec:
         timeoutSeconds: 30
         failureThreshold: 2147483647
       readinessProbe:
-        httpGet: {path: /healthz, port: web}
+        {{- include "kudu.healthCheck" .root | nindent 8 }}
         periodSeconds: 5
         timeoutSeconds: 5
       livenessProbe:
-        httpGet: {path: /healthz, port: web}
+        {{- include "kudu.healthCheck" .root | nindent 8 }}
         periodSeconds: 20
         timeoutSeconds: 10
         failureThreshold: 15
@@ -69,7 +70,7 @@ spec:
         {{- range include "kudu.claims" . | splitList " " }}
         - {name: {{ . }}, mountPath: /var/lib/kudu/{{ . }}}
         {{- end }}
-        {{- with $server.extraVolumeMounts }}
+        {{- with concat $credentials.volumeMounts ($server.extraVolumeMounts | default list) }}
         {{- toYaml . | nindent 8 }}
         {{- end }}
     {{- with $server.sidecars }}
@@ -79,7 +80,7 @@ spec:
     - {name: kudu-config, configMap: {name: {{ .root.Release.Name }}-config}}
     - {name: kudu-hosts, emptyDir: {}}
     - {name: kudu-tmp, emptyDir: {}}
-    {{- with $server.extraVolumes }}
+    {{- with concat $credentials.volumes ($server.extraVolumes | default list) }}
     {{- toYaml . | nindent 4 }}
     {{- end }}
 {{- end }}
