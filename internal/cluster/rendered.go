@@ -3,10 +3,12 @@ package cluster
 // Held are the chart values that the operator works out, where following the
 // spec at once would not be safe.
 type Held struct {
-	// Masters and TServers are numbers of pods.
+	// Masters and TServers are the numbers of pods of the masters and of the base group.
 	Masters, TServers int
 	// The numbers of Services also cover servers that are gone but may still be dialled.
 	MasterServices, TServerServices int
+	// Pools holds the same for each pool, by name.
+	Pools map[string]HeldPool
 	// TargetTServers is the count that the default replication factor follows.
 	TargetTServers int
 
@@ -26,11 +28,16 @@ type Held struct {
 	Images map[Role]string
 }
 
+// HeldPool is what is rendered of one pool.
+type HeldPool struct {
+	TServers, Services int
+}
+
 // NoMaster stands in for an ordinal.
 const NoMaster = -1
 
-// Rendered is what the release that was last applied asks of each role.
-type Rendered map[Role]Start
+// Rendered is what the release that was last applied asks of each group.
+type Rendered map[GroupID]Start
 
 // Start is what a server starts with.
 type Start struct {

@@ -1,9 +1,6 @@
 package cluster
 
 import (
-	"fmt"
-	"maps"
-	"slices"
 	"time"
 
 	"kuduoperator.io/kudu-operator/api/v1alpha1"
@@ -21,8 +18,10 @@ type Snapshot struct {
 	Spec       v1alpha1.KuduClusterSpec
 	Status     v1alpha1.KuduClusterStatus
 
+	// Masters and TServers are the groups that every cluster has. Pools holds, by name, the others of which anything exists.
 	Masters  Group
 	TServers Group
+	Pools    map[string]*Group
 
 	// Rebalancer is the Job of the run that status names, or nil.
 	Rebalancer *Job
@@ -51,31 +50,7 @@ type Membership struct {
 	Voter bool
 }
 
-// Role is master or tserver.
-type Role string
-
-// The roles, as they appear in names and labels.
-const (
-	MasterRole  Role = "master"
-	TServerRole Role = "tserver"
-)
-
-// Roles lists both roles.
-var Roles = []Role{MasterRole, TServerRole}
-
-// Group is what exists in Kubernetes for one role.
-type Group struct {
-	// Set is nil while the StatefulSet does not exist.
-	Set *StatefulSet
-	// Services is the highest ordinal that has a Service, plus one.
-	Services int
-	// References describes the Secrets and ConfigMaps that the spec gives these pods.
-	References References
-	// Servers holds, by ordinal, those with a pod or a claim.
-	Servers map[int]Server
-}
-
-// StatefulSet is a role's live StatefulSet.
+// StatefulSet is a group's live StatefulSet.
 type StatefulSet struct {
 	Replicas int
 	// Start is what its template gives a new pod, once Observed says that its controller has seen it.
@@ -93,17 +68,6 @@ type References struct {
 	Digest string
 	// Missing names one that is required and does not exist.
 	Missing string
-}
-
-// Server is one ordinal of a role.
-type Server struct {
-	Role    Role
-	Ordinal int
-	Name    string
-	// Address is the RPC address that Kudu stores for it.
-	Address string
-	Pod     *Pod
-	Claims  []Claim
 }
 
 // Job is how a Job stands, and its last words.
@@ -129,51 +93,10 @@ type Goal struct {
 	Scope string
 }
 
-// Group returns the role's objects.
-func (s *Snapshot) Group(role Role) *Group {
-	if role == MasterRole {
-		return &s.Masters
-	}
-	return &s.TServers
-}
-
 // Settings returns the part of the spec that both roles have.
 func (s *Snapshot) Settings(role Role) v1alpha1.Server {
 	if role == MasterRole {
 		return s.Spec.Master.Server
 	}
 	return s.Spec.TServer.Server
-}
-
-// Existing returns the servers of the given roles that have a pod or a claim, in order.
-func (s *Snapshot) Existing(roles ...Role) []Server {
-	var servers []Server
-	for _, role := range roles {
-		for _, ordinal := range slices.Sorted(maps.Keys(s.Group(role).Servers)) {
-			servers = append(servers, s.Server(role, ordinal))
-		}
-	}
-	return servers
-}
-
-// Server returns an ordinal of a role, whether or not anything of it exists.
-func (s *Snapshot) Server(role Role, ordinal int) Server {
-	server := s.Group(role).Servers[ordinal]
-	port := s.Spec.TServer.Ports.RPC
-	if role == MasterRole {
-		port = s.Spec.Master.Ports.RPC
-	}
-	server.Role, server.Ordinal = role, ordinal
-	server.Name = fmt.Sprintf("%s-%s-%d", s.Name, role, ordinal)
-	server.Address = fmt.Sprintf("%s.%s.svc.%s:%d", server.Name, s.Namespace, s.Spec.ClusterDomain, port)
-	return server
-}
-
-// Servers returns the first count ordinals of a role.
-func (s *Snapshot) Servers(role Role, count int) []Server {
-	servers := make([]Server, count)
-	for ordinal := range servers {
-		servers[ordinal] = s.Server(role, ordinal)
-	}
-	return servers
 }

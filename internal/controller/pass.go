@@ -44,14 +44,15 @@ func (r *reconciler) pass(ctx context.Context, object *unstructured.Unstructured
 	if s.Kudu.ReadAt.IsZero() {
 		return ctrl.Result{}, nil
 	}
-	held, stall := plan.Hold(s)
+	planner := plan.New(s)
+	held, stall := planner.Hold()
 	if stall == nil && !s.Spec.Paused {
 		if stall, err = r.apply(ctx, object, spec, s, held, t); err != nil {
 			return ctrl.Result{}, err
 		}
 	}
 
-	decision := plan.Decide(s, stall)
+	decision := planner.Decide(stall)
 	if decision.Fresh || decision.WantLag || len(decision.WantFlags) > 0 {
 		t.detail = observe.Detail{Lag: decision.WantLag, Flags: decision.WantFlags}
 		t.watcher.Aim(s, t.detail)

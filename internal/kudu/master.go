@@ -9,12 +9,8 @@ import (
 	"kuduoperator.io/kudu-operator/internal/kudu/wire"
 )
 
-const (
-	// RoleLeader is the Role of the leading master.
-	RoleLeader = "LEADER"
-	// CatalogTablet is the ID of the one tablet that the masters hold.
-	CatalogTablet = "00000000000000000000000000000000"
-)
+// CatalogTablet is the ID of the one tablet that the masters hold.
+const CatalogTablet = "00000000000000000000000000000000"
 
 // Master is what a master says of itself.
 type Master struct {

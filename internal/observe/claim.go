@@ -60,10 +60,10 @@ func (k *Kubernetes) addClaim(ctx context.Context, s *cluster.Snapshot, claim *c
 	if read.Stranded, err = k.stranded(ctx, claim); err != nil {
 		return err
 	}
-	server := s.Group(name.role).Servers[name.ordinal]
+	server := s.Group(name.group).Servers[name.ordinal]
 	server.Claims = append(server.Claims, read)
 	slices.SortFunc(server.Claims, func(a, b cluster.Claim) int { return strings.Compare(a.Disk, b.Disk) })
-	s.Group(name.role).Servers[name.ordinal] = server
+	groupOf(s, name.group).Servers[name.ordinal] = server
 	return nil
 }
 

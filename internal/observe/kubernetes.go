@@ -5,8 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"regexp"
-	"strconv"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -73,6 +71,7 @@ func (k *Kubernetes) Snapshot(ctx context.Context, kuduCluster *v1alpha1.KuduClu
 		Status:     kuduCluster.Status,
 		Masters:    cluster.Group{Servers: map[int]cluster.Server{}},
 		TServers:   cluster.Group{Servers: map[int]cluster.Server{}},
+		Pools:      map[string]*cluster.Group{},
 	}
 	var sets appsv1.StatefulSetList
 	var pods corev1.PodList
@@ -83,17 +82,15 @@ func (k *Kubernetes) Snapshot(ctx context.Context, kuduCluster *v1alpha1.KuduClu
 			return nil, err
 		}
 	}
-	owned := map[cluster.Role]*appsv1.StatefulSet{}
+	owned := map[cluster.GroupID]*appsv1.StatefulSet{}
 	for _, set := range sets.Items {
-		for _, role := range cluster.Roles {
-			if set.Name == s.Name+"-"+string(role) && metav1.IsControlledBy(&set, kuduCluster) {
-				owned[role], s.Group(role).Set = &set, readSet(&set)
-			}
+		if name, ok := parseServerName(set.Name + "-0"); ok && name.cluster == s.Name && metav1.IsControlledBy(&set, kuduCluster) {
+			owned[name.group], groupOf(s, name.group).Set = &set, readSet(&set)
 		}
 	}
 	for _, service := range services.Items {
 		if name, ok := parseServerName(service.Name); ok && name.cluster == s.Name && service.DeletionTimestamp == nil {
-			s.Group(name.role).Services = max(s.Group(name.role).Services, name.ordinal+1)
+			groupOf(s, name.group).Services = max(s.Group(name.group).Services, name.ordinal+1)
 		}
 	}
 	present := map[types.UID]bool{kuduCluster.UID: true}
@@ -102,13 +99,13 @@ func (k *Kubernetes) Snapshot(ctx context.Context, kuduCluster *v1alpha1.KuduClu
 			if present[pod.UID] = true; k.Behind(&pod) {
 				return nil, ErrBehind
 			}
-			server := s.Group(name.role).Servers[name.ordinal]
+			server := s.Group(name.group).Servers[name.ordinal]
 			server.Pod = readPod(&pod, k.deleting(&pod))
 			// Anyone can give a pod these labels and this name. Only our own are dialled.
-			if set := owned[name.role]; set == nil || !metav1.IsControlledBy(&pod, set) {
+			if set := owned[name.group]; set == nil || !metav1.IsControlledBy(&pod, set) {
 				server.Pod.IP = ""
 			}
-			s.Group(name.role).Servers[name.ordinal] = server
+			groupOf(s, name.group).Servers[name.ordinal] = server
 		}
 	}
 	for _, claim := range claims.Items {
@@ -158,8 +155,8 @@ func readNote(note string, into any) {
 const podCreationGrace = 10 * time.Second
 
 // addSetProblems asks why a StatefulSet lacks a pod. Only its events say.
-func (k *Kubernetes) addSetProblems(ctx context.Context, s *cluster.Snapshot, owned map[cluster.Role]*appsv1.StatefulSet) error {
-	for role, set := range owned {
+func (k *Kubernetes) addSetProblems(ctx context.Context, s *cluster.Snapshot, owned map[cluster.GroupID]*appsv1.StatefulSet) error {
+	for id, set := range owned {
 		if set.Status.Replicas >= *set.Spec.Replicas || s.Now.Sub(set.CreationTimestamp.Time) < podCreationGrace {
 			continue
 		}
@@ -174,26 +171,8 @@ func (k *Kubernetes) addSetProblems(ctx context.Context, s *cluster.Snapshot, ow
 			}
 		}
 		if latest.Reason == "FailedCreate" && s.Now.Sub(latest.FirstTimestamp.Time) > podCreationGrace {
-			s.Group(role).Set.Problem = latest.Message
+			s.Group(id).Set.Problem = latest.Message
 		}
 	}
 	return nil
-}
-
-// serverName is the name of a server's pod and Service.
-type serverName struct {
-	cluster string
-	role    cluster.Role
-	ordinal int
-}
-
-var serverPattern = regexp.MustCompile(`^(.+)-(master|tserver)-(0|[1-9]\d{0,2})$`)
-
-func parseServerName(name string) (serverName, bool) {
-	match := serverPattern.FindStringSubmatch(name)
-	if match == nil {
-		return serverName{}, false
-	}
-	ordinal, err := strconv.Atoi(match[3])
-	return serverName{match[1], cluster.Role(match[2]), ordinal}, err == nil
 }

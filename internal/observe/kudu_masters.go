@@ -73,7 +73,7 @@ func (s *kuduSurvey) readMaster(ctx context.Context, address string) (masterRepo
 func leadingMaster(reports []masterReport) (*masterReport, error) {
 	var leader *masterReport
 	for i, report := range reports {
-		if report.Role != kudu.RoleLeader {
+		if report.Role != cluster.RoleLeader {
 			continue
 		}
 		// One of them may have founded an empty cluster, so neither is believed.

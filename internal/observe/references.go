@@ -47,7 +47,7 @@ func (k *Kubernetes) addReferences(ctx context.Context, s *cluster.Snapshot) err
 		k.references = memory
 	}
 	for role, references := range k.references.byRole {
-		s.Group(role).References = references
+		s.Group(cluster.GroupID(role)).References = references
 	}
 	return nil
 }

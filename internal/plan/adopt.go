@@ -6,7 +6,7 @@ import "kuduoperator.io/kudu-operator/internal/cluster"
 func StampPods(s *cluster.Snapshot, running cluster.Rendered) Task {
 	task := Task{Name: "StampPods"}
 	for _, server := range s.Existing(cluster.Roles...) {
-		if start := running[server.Role]; server.Pod != nil {
+		if start := running[server.Group]; server.Pod != nil {
 			// They lack the readiness gate until their next restart.
 			start.Template = "adopted"
 			task.Actions = append(task.Actions, NotePod{server, cluster.PodStart, toJSON(start)})

@@ -2,11 +2,7 @@
 // remembers nothing that is not in the snapshot.
 package plan
 
-import (
-	"cmp"
-
-	"kuduoperator.io/kudu-operator/internal/cluster"
-)
+import "cmp"
 
 // Operations in order of priority. One that is refused lets the next go ahead.
 var (
@@ -18,16 +14,16 @@ var (
 
 // Decide returns what to do once the release has been applied. If it has not,
 // stall may say why, and nothing is done but what protects the servers as they are.
-func Decide(s *cluster.Snapshot, stall *Stall) Decision {
-	v := newView(s)
+func (p Planner) Decide(stall *Stall) Decision {
+	v := p.view
 	v.Stall = cmp.Or(stall, v.foreignCatalog())
 	v.keepGates()
 	victim := ""
-	if s.Rendered != nil && v.Stall == nil {
+	if v.Rendered != nil && v.Stall == nil {
 		v.doChores()
 		victim = v.runOperation()
 	}
-	if !s.Spec.Paused {
+	if !v.Spec.Paused {
 		v.liftMaintenance()
 	}
 	v.endQuiescing(victim)

@@ -41,8 +41,7 @@ func (v *view) diagnose() *Stall {
 		return stall
 	}
 	for _, server := range v.everyRunning() {
-		departs := server.Role == cluster.TServerRole && server.Ordinal >= v.wanted
-		if departs || v.isSuspended(server) || v.isOutdated(server) {
+		if v.departs(server) || v.isSuspended(server) || v.isOutdated(server) {
 			continue
 		}
 		if stall := cmp.Or(v.diagnosePod(server), v.fullDisk(server)); stall != nil {
@@ -74,7 +73,7 @@ func (v *view) lostCatalog() *Stall {
 
 func (v *view) diagnosePod(server cluster.Server) *Stall {
 	if server.Pod == nil {
-		if set := v.Group(server.Role).Set; set != nil && set.Problem != "" {
+		if set := v.Group(server.Group).Set; set != nil && set.Problem != "" {
 			return stalled("PodNotCreated", "Kubernetes refuses to create %s: %s", server.Name, set.Problem)
 		}
 		return nil
@@ -133,7 +132,7 @@ func (v *view) diagnosePending(server cluster.Server, said string) *Stall {
 	}
 	switch {
 	case fault.Reason == "Unschedulable":
-		return stalled("Unschedulable", "%s fits on no node: %s. Add a node, or change spec.%s's resources or scheduling.", server.Name, said, server.Role)
+		return stalled("Unschedulable", "%s fits on no node: %s. Add a node, or change %s's resources or scheduling.", server.Name, said, server.Group.Path())
 	case strings.Contains(fault.Reason, "Image"):
 		return stalled("ImageUnavailable", "%s cannot get its image: %s. Correct spec.image or its pullSecrets.", server.Name, said)
 	}
@@ -149,7 +148,7 @@ func (v *view) fullDisk(server cluster.Server) *Stall {
 	if *tserver.FreeBytes >= capacity/100*(100-nearlyFullPercent) {
 		return nil
 	}
-	return stalled("DiskFull", "%s has %s left of %s. Raise spec.tserver.storage.size or spec.tserver.replicas, or delete data.", server.Name, bytesText(*tserver.FreeBytes), bytesText(capacity))
+	return stalled("DiskFull", "%s has %s left of %s. Raise %s.storage.size or %[4]s.replicas, or delete data.", server.Name, bytesText(*tserver.FreeBytes), bytesText(capacity), server.Group.Path())
 }
 
 // lostTablet finds a tablet whose majority was on disks that have been wiped. No wait brings those back.

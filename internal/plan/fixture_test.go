@@ -14,8 +14,9 @@ import (
 )
 
 const (
-	master  = cluster.MasterRole
-	tserver = cluster.TServerRole
+	// These two serve as roles and as groups.
+	master  = "master"
+	tserver = "tserver"
 	gib     = 1 << 30
 )
 
@@ -44,11 +45,11 @@ func settled(t *testing.T, masters, tservers int) fixture {
 	for ordinal := range masters {
 		ordinals = append(ordinals, ordinal)
 	}
-	for role, count := range map[cluster.Role]int{master: masters, tserver: tservers} {
+	for group, count := range map[cluster.GroupID]int{master: masters, tserver: tservers} {
 		start := cluster.Start{Image: "kudu:1.18.1", Masters: masters, Flags: map[string]string{}}
-		f.Rendered[role] = start
-		*f.Group(role) = cluster.Group{Set: &cluster.StatefulSet{Replicas: count, Start: start, Observed: true}, Services: count, Servers: map[int]cluster.Server{}}
-		for _, server := range f.Servers(role, count) {
+		f.Rendered[group] = start
+		*f.Group(group) = cluster.Group{Set: &cluster.StatefulSet{Replicas: count, Start: start, Observed: true}, Services: count, Servers: map[int]cluster.Server{}}
+		for _, server := range f.Servers(group, count) {
 			long := now.Add(-time.Hour)
 			server.Pod = &cluster.Pod{
 				Created: long, Since: long, Up: true, GateOpen: true, GateCurrent: true, Started: start,
@@ -61,7 +62,7 @@ func settled(t *testing.T, masters, tservers int) fixture {
 					cluster.NoteFormat: toJSON((&view{Snapshot: f.Snapshot}).format()),
 				},
 			}}
-			f.Group(role).Servers[server.Ordinal] = server
+			f.Group(group).Servers[server.Ordinal] = server
 		}
 	}
 	var registered []string
@@ -93,25 +94,25 @@ func (f fixture) addTablet(table string, bytes int64, tservers ...int) *cluster.
 	return &f.Kudu.Tablets[len(f.Kudu.Tablets)-1]
 }
 
-func (f fixture) pod(role cluster.Role, ordinal int) *cluster.Pod {
-	return f.Server(role, ordinal).Pod
+func (f fixture) pod(group cluster.GroupID, ordinal int) *cluster.Pod {
+	return f.Server(group, ordinal).Pod
 }
 
-func (f fixture) claim(role cluster.Role, ordinal int) *cluster.Claim {
-	return &f.Server(role, ordinal).Claims[0]
+func (f fixture) claim(group cluster.GroupID, ordinal int) *cluster.Claim {
+	return &f.Server(group, ordinal).Claims[0]
 }
 
-func (f fixture) removePod(role cluster.Role, ordinal int) {
-	server := f.Server(role, ordinal)
+func (f fixture) removePod(group cluster.GroupID, ordinal int) {
+	server := f.Server(group, ordinal)
 	server.Pod = nil
-	f.Group(role).Servers[ordinal] = server
+	f.Group(group).Servers[ordinal] = server
 }
 
 // crash takes a server down, some time ago.
-func (f fixture) crash(role cluster.Role, ordinal int, ago time.Duration, message string) {
-	pod := f.pod(role, ordinal)
+func (f fixture) crash(group cluster.GroupID, ordinal int, ago time.Duration, message string) {
+	pod := f.pod(group, ordinal)
 	pod.Up, pod.GateOpen, pod.Since, pod.Fault = false, false, f.Now.Add(-ago), &cluster.Fault{Reason: "Error", Message: message, Crashes: 3}
-	if role == master {
+	if group == master {
 		f.Kudu.Masters[ordinal] = cluster.Master{Address: f.Kudu.Masters[ordinal].Address, Problem: "refused"}
 		f.Kudu.MasterConfig[ordinal].Lagging = true
 		return
@@ -131,22 +132,23 @@ func (f fixture) drain(ordinal int) {
 	f.claim(tserver, ordinal).Notes[cluster.NoteMaintenance] = fmt.Sprint("t", ordinal)
 }
 
-// render changes what a role's new pods get.
-func (f fixture) render(role cluster.Role, change func(*cluster.Start)) {
-	start := f.Rendered[role]
+// render changes what a group's new pods get.
+func (f fixture) render(group cluster.GroupID, change func(*cluster.Start)) {
+	start := f.Rendered[group]
 	change(&start)
-	f.Rendered[role], f.Group(role).Set.Start = start, start
+	f.Rendered[group], f.Group(group).Set.Start = start, start
 }
 
 func newTemplate(start *cluster.Start) { start.Asked, start.Template = "new", "new" }
 
 func (f fixture) decide() Decision {
-	_, stall := Hold(f.Snapshot)
-	return Decide(f.Snapshot, stall)
+	planner := New(f.Snapshot)
+	_, stall := planner.Hold()
+	return planner.Decide(stall)
 }
 
 func (f fixture) held() cluster.Held {
-	held, stall := Hold(f.Snapshot)
+	held, stall := New(f.Snapshot).Hold()
 	require.Nil(f.t, stall)
 	return held
 }

@@ -22,7 +22,7 @@ func (v *view) report() {
 		v.Stall = cmp.Or(v.Stall, v.diagnose())
 	}
 	servers := slices.Concat(v.everyRunning(), v.removedMasters(), filter(v.Existing(cluster.TServerRole), func(s cluster.Server) bool {
-		return s.Ordinal >= v.count && s.Retired() != ""
+		return v.isBeyondCount(s) && s.Retired() != ""
 	}))
 	for _, server := range servers {
 		v.Decision.Servers = append(v.Decision.Servers, v.describeServer(server))

@@ -25,7 +25,7 @@ var (
 	}
 
 	stopEveryServer = step{"StopServers", func(v *view) *turn {
-		return cmp.Or(v.awaitStop(cluster.TServerRole, 0), v.awaitStop(cluster.MasterRole, 0))
+		return cmp.Or(v.awaitStop(cluster.TServerRole, nil), v.awaitStop(cluster.MasterRole, nil))
 	}}
 	sleep = step{Asleep, func(*view) *turn {
 		return waiting("Every pod is stopped, and every disk kept. Set spec.hibernated to false to start again")

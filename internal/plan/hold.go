@@ -13,56 +13,73 @@ import (
 // Clients remember where a tablet is for this long, and one that cannot resolve a name fails its call.
 const locationLifetime = 5 * time.Minute
 
-// Hold returns the values that are safe to render now, or why nothing may be rendered.
-func Hold(s *cluster.Snapshot) (cluster.Held, *Stall) {
-	v := newView(s)
-	return v.held, cmp.Or(DeletionRefusal(s), v.oldClaimsGoing(), v.storedFormatRefusal(), v.versionRefusal(), v.volumeRefusal(), v.missingReference(), v.hibernationRefusal())
+// Planner makes the two decisions of one pass: Hold before the release, and Decide after it.
+// Of its snapshot, only Rendered may change between them.
+type Planner struct{ view *view }
+
+// New returns the planner of a snapshot.
+func New(s *cluster.Snapshot) Planner {
+	return Planner{newView(s)}
 }
 
-func (v *view) hold() cluster.Held {
-	list := v.masterList()
+// Hold returns the values that are safe to render now, or why nothing may be rendered.
+func (p Planner) Hold() (cluster.Held, *Stall) {
+	v := p.view
+	return v.held, cmp.Or(DeletionRefusal(v.Snapshot), v.oldClaimsGoing(), v.storedFormatRefusal(), v.versionRefusal(), v.volumeRefusal(), v.missingReference(), v.hibernationRefusal())
+}
+
+func (v *view) hold(masterList []int) cluster.Held {
+	base := v.holdTServers(cluster.BaseGroup)
 	held := cluster.Held{
-		Masters:          v.masterCount(),
-		TServers:         v.count,
-		TServerServices:  v.count,
+		Masters:          v.pods(cluster.MasterGroup),
+		TServers:         base.TServers,
+		TServerServices:  base.Services,
+		Pools:            v.holdPools(),
 		TargetTServers:   v.targetTServers(),
-		MasterList:       list,
-		PublishedMasters: max(v.masterCount(), int(v.Spec.Master.Replicas)),
+		MasterList:       masterList,
+		PublishedMasters: max(v.counts[cluster.MasterGroup], int(v.Spec.Master.Replicas)),
 		MayFound:         v.mayFound(),
-		MayJoin:          v.joiningMaster(),
+		MayJoin:          v.joiningMaster(masterList),
 		RebalanceRun:     v.runningRebalancer(),
 		Images:           v.heldImages(),
 	}
 	// One name that does not resolve stops a C++ client, so a removed master's Service stays.
 	held.MasterServices = max(held.PublishedMasters, v.Masters.Services)
+	return held
+}
+
+func (v *view) pods(id cluster.GroupID) int {
+	if v.Spec.Hibernated {
+		return 0
+	}
+	return v.counts[id]
+}
+
+func (v *view) holdTServers(id cluster.GroupID) cluster.HeldPool {
+	held := cluster.HeldPool{TServers: v.pods(id), Services: v.counts[id]}
 	ready := meta.FindStatusCondition(v.Status.Conditions, v1alpha1.ConditionReady)
 	if ready == nil || ready.Status != "True" || v.Now.Sub(ready.LastTransitionTime.Time) < locationLifetime {
-		held.TServerServices = max(v.count, v.TServers.Services)
-	}
-	if v.Spec.Hibernated {
-		held.Masters, held.TServers = 0, 0
+		held.Services = max(held.Services, v.Group(id).Services)
 	}
 	return held
 }
 
 // tserverCount is worked out from what exists, so that a KuduCluster created
 // over old claims, or a StatefulSet scaled by hand, drops no server undrained.
-func (v *view) tserverCount() int {
-	inUse, known := 0, v.wanted
-	for _, server := range v.Existing(cluster.TServerRole) {
-		known = max(known, server.Ordinal+1)
-		if server.Retired() == "" && (hasOwnClaim(server) || server.Pod != nil && !server.Pod.Deleting) {
-			inUse = server.Ordinal + 1
-		}
+func (v *view) tserverCount(id cluster.GroupID) int {
+	known := max(v.Wanted(id), v.Group(id).Services)
+	for ordinal := range v.Group(id).Servers {
+		known = max(known, ordinal+1)
 	}
-	for _, server := range v.Snapshot.Servers(cluster.TServerRole, max(known, v.TServers.Services)) {
-		if _, named := v.named[server.Address]; named {
-			inUse = max(inUse, server.Ordinal+1)
+	count := 0
+	for _, server := range v.Snapshot.Servers(id, known) {
+		_, named := v.named[server.Address]
+		if named || server.Retired() == "" && (hasOwnClaim(server) || server.Pod != nil && !server.Pod.Deleting) {
+			count = server.Ordinal + 1
 		}
 	}
 	// Claims that are about to be deleted must be gone before their ordinal is used again.
-	count := inUse
-	for count < v.wanted && v.Server(cluster.TServerRole, count).Retired() != cluster.RetiredEmpty {
+	for count < v.Wanted(id) && v.Server(id, count).Retired() != cluster.RetiredEmpty {
 		count++
 	}
 	return count
@@ -88,7 +105,7 @@ func (v *view) targetTServers() int {
 
 func (v *view) missingReference() *Stall {
 	for _, role := range cluster.Roles {
-		if missing := v.Group(role).References.Missing; missing != "" {
+		if missing := v.Group(cluster.GroupID(role)).References.Missing; missing != "" {
 			return stalled("MissingReference", "spec.%s uses %s, which does not exist. Create it, or mark the reference optional.", role, missing)
 		}
 	}

@@ -100,9 +100,13 @@ func (v *view) forgetWipedTServers() {
 		return
 	}
 	task := Task{Name: "ForgetOldIdentities"}
-	for _, server := range v.Snapshot.Servers(cluster.TServerRole, max(v.count, v.TServers.Services)) {
+	var servers []cluster.Server
+	for _, id := range v.Groups(cluster.TServerRole) {
+		servers = append(servers, v.Snapshot.Servers(id, max(v.counts[id], v.Group(id).Services))...)
+	}
+	for _, server := range servers {
 		current, replaced := v.Kudu.TServerAt(server.Address)
-		removed := server.Ordinal >= v.count && server.Pod == nil && len(server.Claims) == 0
+		removed := v.isBeyondCount(server) && server.Pod == nil && len(server.Claims) == 0
 		for _, tserver := range v.Kudu.TServers {
 			if tserver.Address != server.Address || tserver.UUID == current.UUID || !replaced && !removed {
 				continue

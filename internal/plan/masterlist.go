@@ -65,7 +65,7 @@ func (v *view) firstMasterCount() int {
 // members returns the ordinals in the masters' Raft config, or nil if that is unknown or has a stranger in it.
 func (v *view) members() []int {
 	var ordinals []int
-	for _, server := range v.Snapshot.Servers(cluster.MasterRole, maxMasters) {
+	for _, server := range v.Snapshot.Servers(cluster.MasterGroup, maxMasters) {
 		if _, member := v.Kudu.MemberAt(server.Address); member {
 			ordinals = append(ordinals, server.Ordinal)
 		}
@@ -77,15 +77,14 @@ func (v *view) members() []int {
 }
 
 // masterCount also keeps the pod of a wanted master that waits outside the list for its turn to join.
-func (v *view) masterCount() int {
-	list := v.masterList()
+func (v *view) masterCount(list []int) int {
 	count := list[len(list)-1] + 1
 	// One that joined just as it was taken off the list may be needed for a majority.
-	if next := v.Server(cluster.MasterRole, count); v.Kudu.ClusterID == "" && next.Note(cluster.NoteClusterID) != "" && next.Retired() == "" {
+	if next := v.Server(cluster.MasterGroup, count); v.Kudu.ClusterID == "" && next.Note(cluster.NoteClusterID) != "" && next.Retired() == "" {
 		count++
 	}
 	for count < int(v.Spec.Master.Replicas) {
-		next := v.Server(cluster.MasterRole, count)
+		next := v.Server(cluster.MasterGroup, count)
 		if next.Pod == nil || next.Pod.Deleting || next.Retired() != "" || v.Masters.Set == nil || v.Masters.Set.Replicas <= count {
 			break
 		}
@@ -95,12 +94,12 @@ func (v *view) masterCount() int {
 }
 
 // joiningMaster returns the one listed and wanted master that is not a voter yet.
-func (v *view) joiningMaster() int {
+func (v *view) joiningMaster(list []int) int {
 	if v.Kudu.ClusterID == "" || v.foreignCatalog() != nil || v.members() == nil {
 		return cluster.NoMaster
 	}
-	outside := filter(v.masterList(), func(ordinal int) bool {
-		member, _ := v.Kudu.MemberAt(v.Server(cluster.MasterRole, ordinal).Address)
+	outside := filter(list, func(ordinal int) bool {
+		member, _ := v.Kudu.MemberAt(v.Server(cluster.MasterGroup, ordinal).Address)
 		return !member.Voter
 	})
 	if len(outside) != 1 || outside[0] >= int(v.Spec.Master.Replicas) {

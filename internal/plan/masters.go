@@ -88,7 +88,7 @@ var joinMaster = step{"JoinMaster", func(v *view) *turn {
 	if v.held.MayJoin == cluster.NoMaster {
 		return nil
 	}
-	server := v.Server(cluster.MasterRole, v.held.MayJoin)
+	server := v.Server(cluster.MasterGroup, v.held.MayJoin)
 	if _, member := v.Kudu.MemberAt(server.Address); !member && server.Pod.Serves() && v.Now.Sub(server.Pod.Since) > joinPatience {
 		return doing("Restarting "+server.Name+", which has not joined", []Action{DeletePod{server}})
 	}
@@ -106,7 +106,7 @@ var restartTServersForMasters = step{"RestartTServers", func(v *view) *turn {
 }}
 
 var addMaster = step{"AddMaster", func(v *view) *turn {
-	next, missing := cluster.First(v.Snapshot.Servers(cluster.MasterRole, int(v.Spec.Master.Replicas)), func(s cluster.Server) bool {
+	next, missing := cluster.First(v.Snapshot.Servers(cluster.MasterGroup, int(v.Spec.Master.Replicas)), func(s cluster.Server) bool {
 		return !slices.Contains(v.held.MasterList, s.Ordinal)
 	})
 	if !missing {
@@ -116,7 +116,7 @@ var addMaster = step{"AddMaster", func(v *view) *turn {
 		return doing("Shortening the masters' list", v.recordMasters(v.members()))
 	}
 	for _, ordinal := range v.held.MasterList {
-		if server := v.Server(cluster.MasterRole, ordinal); !v.caughtUp(server) {
+		if server := v.Server(cluster.MasterGroup, ordinal); !v.caughtUp(server) {
 			return blocked(ruleMastersKeep, "Waiting for %s to be up and to catch up", server.Name)
 		}
 	}
@@ -125,7 +125,7 @@ var addMaster = step{"AddMaster", func(v *view) *turn {
 
 var removeMaster = step{"RemoveMaster", func(v *view) *turn {
 	list := v.held.MasterList
-	victim := v.Server(cluster.MasterRole, list[len(list)-1])
+	victim := v.Server(cluster.MasterGroup, list[len(list)-1])
 	if victim.Ordinal < int(v.Spec.Master.Replicas) {
 		return nil
 	}
@@ -145,7 +145,7 @@ var removeMaster = step{"RemoveMaster", func(v *view) *turn {
 // removedMasters returns those above the count that still have a pod or a claim.
 func (v *view) removedMasters() []cluster.Server {
 	return filter(v.Existing(cluster.MasterRole), func(s cluster.Server) bool {
-		return s.Ordinal >= v.masterCount() && (s.Pod != nil || hasOwnClaim(s))
+		return v.isBeyondCount(s) && (s.Pod != nil || hasOwnClaim(s))
 	})
 }
 
@@ -162,7 +162,7 @@ var deleteRemovedMasters = step{"DeleteRemovedMasters", func(v *view) *turn {
 	for _, server := range removed {
 		marks = append(marks, noteClaims(server, cluster.NoteRetired, cluster.RetiredEmpty)...)
 	}
-	return cmp.Or(doing("Marking the claims of removed masters as retired", marks), v.awaitStop(cluster.MasterRole, v.masterCount()), v.deleteRetiredClaims(removed))
+	return cmp.Or(doing("Marking the claims of removed masters as retired", marks), v.awaitStop(cluster.MasterRole, v.counts), v.deleteRetiredClaims(removed))
 }}
 
 func (v *view) awaitMasters() *turn {

@@ -15,7 +15,7 @@ func recreated(t *testing.T, masters int) fixture {
 	f := settled(t, masters, 1)
 	f.Created, f.Status, f.Kudu, f.Masters.Set, f.TServers.Set = f.Now, v1alpha1.KuduClusterStatus{}, cluster.Kudu{}, nil, nil
 	for _, server := range f.Existing(cluster.Roles...) {
-		f.removePod(server.Role, server.Ordinal)
+		f.removePod(server.Group, server.Ordinal)
 	}
 	return f
 }
@@ -121,7 +121,7 @@ func TestEmptyMajorityIsNeverLetIn(t *testing.T) {
 func TestClaimsRestoredFromSnapshotsAreNeverFoundedOver(t *testing.T) {
 	f := recreated(t, 1)
 	f.Spec.Master.Replicas = 3
-	for _, role := range cluster.Roles {
+	for _, role := range f.Groups(cluster.Roles...) {
 		*f.claim(role, 0) = cluster.Claim{Name: "restored", Created: f.Now, Restored: true}
 	}
 	require.False(t, f.held().MayFound)
@@ -132,7 +132,7 @@ func TestNewClusterWaitsForTheClaimsOfADeletedOne(t *testing.T) {
 	f := recreated(t, 1)
 	delete(f.Masters.Servers, 0)
 	f.claim(tserver, 0).Deleting = true
-	_, stall := Hold(f.Snapshot)
+	_, stall := New(f.Snapshot).Hold()
 	require.True(t, stall.Passes)
 	require.Empty(t, f.decide().Tasks)
 }

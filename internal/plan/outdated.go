@@ -21,7 +21,7 @@ func (v *view) outdated(server cluster.Server) string {
 	if pod == nil || pod.Deleting || v.Rendered == nil {
 		return ""
 	}
-	started, wanted := pod.Started, v.Rendered[server.Role]
+	started, wanted := pod.Started, v.Rendered[server.Group]
 	switch {
 	case v.suspensionChanged(server):
 		return "spec.suspend changed"
@@ -63,13 +63,13 @@ func (v *view) waitsForRestart(server cluster.Server) bool {
 	if server.Pod == nil || v.Rendered == nil || v.outdated(server) != "" {
 		return false
 	}
-	return server.Pod.Started.Template != v.Rendered[server.Role].Template || len(v.flagDifferences(server)) > len(v.flagChanges(server))
+	return server.Pod.Started.Template != v.Rendered[server.Group].Template || len(v.flagDifferences(server)) > len(v.flagChanges(server))
 }
 
 // templateIsLive says that a new pod would get what was last rendered, so that no pod restarts twice.
-func (v *view) templateIsLive(role cluster.Role) bool {
-	set := v.Group(role).Set
-	return set != nil && set.Observed && reflect.DeepEqual(set.Start, v.Rendered[role])
+func (v *view) templateIsLive(server cluster.Server) bool {
+	set := v.Group(server.Group).Set
+	return set != nil && set.Observed && reflect.DeepEqual(set.Start, v.Rendered[server.Group])
 }
 
 // The chart sets this flag by the number of tservers.
@@ -83,7 +83,7 @@ type flagChange struct {
 }
 
 func (v *view) flagDifferences(server cluster.Server) []flagChange {
-	started, live, wanted := server.Pod.Started.Flags, server.Pod.LiveFlags, v.Rendered[server.Role].Flags
+	started, live, wanted := server.Pod.Started.Flags, server.Pod.LiveFlags, v.Rendered[server.Group].Flags
 	names := slices.Concat(slices.Collect(maps.Keys(started)), slices.Collect(maps.Keys(live.Values)), slices.Collect(maps.Keys(wanted)))
 	slices.Sort(names)
 	var changes []flagChange
@@ -107,7 +107,7 @@ func (v *view) flagDifferences(server cluster.Server) []flagChange {
 
 // flagChanges leaves out the differences that only a new chart brought.
 func (v *view) flagChanges(server cluster.Server) []flagChange {
-	started, wanted := server.Pod.Started, v.Rendered[server.Role]
+	started, wanted := server.Pod.Started, v.Rendered[server.Group]
 	return filter(v.flagDifferences(server), func(change flagChange) bool {
 		_, setLive := server.Pod.LiveFlags.Values[change.name]
 		return setLive || started.Asked != wanted.Asked || change.name == defaultReplicasFlag ||

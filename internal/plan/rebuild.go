@@ -41,8 +41,7 @@ func stranded(server cluster.Server) string {
 // nextToRebuild returns at most one server. One that is down goes first, since it holds up the others.
 func (v *view) nextToRebuild() []cluster.Server {
 	due := filter(v.everyRunning(), func(s cluster.Server) bool {
-		departs := s.Role == cluster.TServerRole && s.Ordinal >= v.wanted
-		return hasDeletedClaim(s) || v.Spec.RebuildOnLostNode && stranded(s) != "" && !departs
+		return hasDeletedClaim(s) || v.Spec.RebuildOnLostNode && stranded(s) != "" && !v.departs(s)
 	})
 	for _, urgent := range []func(cluster.Server) bool{
 		func(s cluster.Server) bool { return !s.Pod.Serves() && hasDeletedClaim(s) },

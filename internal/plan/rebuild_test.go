@@ -78,7 +78,7 @@ func TestHibernationNeverStopsAPodWhoseClaimWasDeleted(t *testing.T) {
 	f := settled(t, 1, 1)
 	f.crash(master, 0, time.Minute, "")
 	f.claim(master, 0).Deleting, f.Spec.Hibernated = true, true
-	_, stall := Hold(f.Snapshot)
+	_, stall := New(f.Snapshot).Hold()
 	require.Equal(t, "OnlyCopy", stall.Reason)
 }
 

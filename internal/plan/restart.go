@@ -94,7 +94,7 @@ func restartStepOf(role cluster.Role) string {
 }
 
 func (v *view) restartServer(victim cluster.Server) *turn {
-	if !v.templateIsLive(victim.Role) {
+	if !v.templateIsLive(victim) {
 		return waiting("Waiting for the %ss' StatefulSet to take the new template", victim.Role)
 	}
 	if v.isBroken(victim) {
@@ -120,7 +120,7 @@ func (v *view) isBroken(server cluster.Server) bool {
 // replaceBrokenPods puts repair before gates: a broken, outdated pod goes even while the cluster is unhealthy.
 func (v *view) replaceBrokenPods() {
 	for _, server := range v.everyRunning() {
-		if why := v.outdated(server); why != "" && v.Fresh && v.isBroken(server) && v.templateIsLive(server.Role) && !hasDeletedClaim(server) {
+		if why := v.outdated(server); why != "" && v.Fresh && v.isBroken(server) && v.templateIsLive(server) && !hasDeletedClaim(server) {
 			v.schedule(Task{
 				Name:    "Replace " + server.Name,
 				Actions: []Action{DeletePod{server}},

@@ -18,7 +18,7 @@ import (
 // reversed until RetireClaims.
 var scaleIn = operation{
 	name:    "ScaleIn",
-	wanted:  func(v *view) bool { return v.count > v.wanted || len(v.unfinishedRetirements()) > 0 },
+	wanted:  func(v *view) bool { return len(v.departing()) > 0 || len(v.unfinishedRetirements()) > 0 },
 	refusal: (*view).scaleInRefusal,
 	steps:   always(enterMaintenance, moveReplicasOff, retireClaims, stopServers, unregister, deleteClaims, startServers, evenOutReplicas, evenOutLeaders),
 }
@@ -32,7 +32,7 @@ const (
 )
 
 func (v *view) scaleInRefusal() *Stall {
-	if v.count <= v.wanted {
+	if len(v.departing()) == 0 {
 		return nil
 	}
 	if tablet, found := cluster.First(v.Kudu.Tablets, func(t cluster.Tablet) bool { return t.ReplicationFactor > v.wanted }); found {
@@ -105,7 +105,7 @@ var retireClaims = step{"RetireClaims", func(v *view) *turn {
 		case v.answers(server) || v.namedNowhere(server) != nil:
 			return now
 		case !slices.ContainsFunc(server.Claims, func(c cluster.Claim) bool { return c.Bound }):
-		case v.downFor(server) >= restartGrace || server.Pod == nil && v.TServers.Set != nil && v.TServers.Set.Problem != "":
+		case v.downFor(server) >= restartGrace || server.Pod == nil && v.Group(server.Group).Set != nil && v.Group(server.Group).Set.Problem != "":
 			mark = cluster.RetiredUnseen
 		default:
 			return now
@@ -118,21 +118,24 @@ var retireClaims = step{"RetireClaims", func(v *view) *turn {
 	return doing("Marking the claims of empty servers as retired", actions)
 }}
 
-var stopServers = step{"StopServers", func(v *view) *turn { return v.awaitStop(cluster.TServerRole, v.count) }}
+var stopServers = step{"StopServers", func(v *view) *turn { return v.awaitStop(cluster.TServerRole, v.counts) }}
 
 // stillRuns overlooks a dead server's pod that is being deleted. On a dead node, that never ends.
 func stillRuns(server cluster.Server) bool {
 	return server.Pod != nil && (!server.Pod.Deleting || server.Retired() != cluster.RetiredUnseen)
 }
 
-func (v *view) awaitStop(role cluster.Role, count int) *turn {
+// awaitStop waits until no group of a role has more pods than its count.
+func (v *view) awaitStop(role cluster.Role, counts map[cluster.GroupID]int) *turn {
 	for _, server := range v.Existing(role) {
-		if server.Ordinal >= count && stillRuns(server) {
+		if server.Ordinal >= counts[server.Group] && stillRuns(server) {
 			return waiting("Waiting for %s to stop", server.Name)
 		}
 	}
-	if set := v.Group(role).Set; set != nil && (set.Replicas > count || !set.Observed) {
-		return waiting("Waiting for the %ss' StatefulSet to shrink", role)
+	for _, id := range v.Groups(role) {
+		if set := v.Group(id).Set; set != nil && (set.Replicas > counts[id] || !set.Observed) {
+			return waiting("Waiting for StatefulSet %s to shrink", v.SetName(id))
+		}
 	}
 	return nil
 }
@@ -193,7 +196,7 @@ func deleteClaimsOf(server cluster.Server) []Action {
 func (v *view) unfinishedRetirements() []cluster.Server {
 	return filter(v.Existing(cluster.TServerRole), func(server cluster.Server) bool {
 		known := slices.ContainsFunc(v.Kudu.TServers, func(t cluster.TServer) bool { return t.Address == server.Address })
-		return server.Ordinal >= v.count && server.Retired() != "" &&
+		return v.isBeyondCount(server) && server.Retired() != "" &&
 			(server.Retired() == cluster.RetiredEmpty || stillRuns(server) || known || server.Note(cluster.NoteMaintenance) != "")
 	})
 }
@@ -203,7 +206,7 @@ func (v *view) unretire() {
 	task := Task{Name: "Unretire"}
 	for _, server := range v.everyRunning() {
 		// A mark on only some claims of a departing server is a retirement that was interrupted.
-		if server.Role == cluster.MasterRole || server.Ordinal < v.wanted || server.Retired() != "" {
+		if !v.departs(server) || server.Retired() != "" {
 			task.Actions = append(task.Actions, noteClaims(server, cluster.NoteRetired, "")...)
 		}
 	}

@@ -17,13 +17,13 @@ var (
 	}
 	scaleOut = operation{
 		name:   "ScaleOut",
-		wanted: func(v *view) bool { return v.wanted > v.SettledTServers && v.count == v.wanted },
+		wanted: func(v *view) bool { return v.wanted > v.SettledTServers && v.atWantedCounts() },
 		steps:  settle,
 	}
 	rebalance = operation{
 		name: "Rebalance",
 		wanted: func(v *view) bool {
-			unrefused := v.count == v.wanted
+			unrefused := v.atWantedCounts()
 			return unrefused && v.SettledTServers != v.count || v.EvenOutPending && (unrefused && v.evensOut() || v.movesInFlight() > 0)
 		},
 		steps: settle,
@@ -70,7 +70,7 @@ var evenOutReplicas = step{evenOutReplicasName, func(v *view) *turn {
 		return waiting("Taking %s out of maintenance mode", server.Name)
 	}
 	var moves []placement.Move
-	if v.evensOut() && v.count == v.wanted {
+	if v.evensOut() && v.atWantedCounts() {
 		if now := v.tabletsAreHealthy(); now != nil {
 			return now
 		}
@@ -91,14 +91,14 @@ var evenOutReplicas = step{evenOutReplicasName, func(v *view) *turn {
 
 var evenOutLeaders = step{evenOutLeadersName, func(v *view) *turn {
 	now := v.spreadLeaders()
-	if now == nil && v.evensOut() && v.count == v.wanted {
+	if now == nil && v.evensOut() && v.atWantedCounts() {
 		v.EvenOutPending = false
 	}
 	return now
 }}
 
 func (v *view) spreadLeaders() *turn {
-	if !v.evensOut() || v.count != v.wanted {
+	if !v.evensOut() || !v.atWantedCounts() {
 		return nil
 	}
 	if now := v.tabletsAreHealthy(); now != nil {

@@ -99,8 +99,10 @@ func (v *view) heldImages() map[cluster.Role]string {
 	})
 	// A role that has no working pod waits for nothing: the first could never catch up without it.
 	working := slices.ContainsFunc(v.running(waits), func(s cluster.Server) bool { return s.Pod == nil || s.Pod.Fault == nil })
-	if set := v.Group(waits).Set; unfinished && working && set != nil && set.Start.Image != "" {
-		return map[cluster.Role]string{waits: set.Start.Image}
+	for _, id := range v.Groups(waits) {
+		if set := v.Group(id).Set; unfinished && working && set != nil && set.Start.Image != "" {
+			return map[cluster.Role]string{waits: set.Start.Image}
+		}
 	}
 	return nil
 }

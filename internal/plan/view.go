@@ -13,7 +13,10 @@ type view struct {
 	*cluster.Snapshot
 	Decision
 	held cluster.Held
-	// wanted and count are the tservers that the spec asks for and that must run now.
+	// counts holds the number of servers that must run now in each group, and due those servers by role.
+	counts map[cluster.GroupID]int
+	due    map[cluster.Role][]cluster.Server
+	// wanted and count are the tservers of all groups that the spec asks for and that must run now.
 	wanted, count int
 	// named holds, by address, a tablet whose config names a tserver there.
 	named map[string]cluster.Tablet
@@ -22,7 +25,7 @@ type view struct {
 }
 
 func newView(s *cluster.Snapshot) *view {
-	v := &view{Snapshot: s, wanted: int(s.Spec.TServer.Replicas), named: map[string]cluster.Tablet{}, addresses: map[string]string{}}
+	v := &view{Snapshot: s, named: map[string]cluster.Tablet{}, addresses: map[string]string{}}
 	v.Fresh = s.Kudu.ReadAt.After(s.ActedAt) && s.Now.Sub(s.Kudu.ReadAt) < readingLifetime
 	v.SettledTServers, v.EvenOutPending = int(s.Status.SettledTServers), s.Status.EvenOutPending
 	for _, tserver := range s.Kudu.TServers {
@@ -33,8 +36,17 @@ func newView(s *cluster.Snapshot) *view {
 			v.named[v.addresses[member.UUID]] = tablet
 		}
 	}
-	v.count = v.tserverCount()
-	v.held = v.hold()
+	masterList := v.masterList()
+	v.counts = map[cluster.GroupID]int{cluster.MasterGroup: v.masterCount(masterList)}
+	for _, id := range s.Groups(cluster.TServerRole) {
+		v.counts[id] = v.tserverCount(id)
+		v.wanted, v.count = v.wanted+s.Wanted(id), v.count+v.counts[id]
+	}
+	v.due = map[cluster.Role][]cluster.Server{}
+	for _, id := range s.Groups(cluster.Roles...) {
+		v.due[id.Role()] = append(v.due[id.Role()], s.Servers(id, v.counts[id])...)
+	}
+	v.held = v.hold(masterList)
 	return v
 }
 
@@ -55,10 +67,7 @@ func (v *view) note(key string) string {
 
 // running returns the servers of a role that should have a pod, hibernation aside.
 func (v *view) running(role cluster.Role) []cluster.Server {
-	if role == cluster.MasterRole {
-		return v.Snapshot.Servers(role, v.masterCount())
-	}
-	return v.Snapshot.Servers(role, v.count)
+	return slices.Clip(v.due[role])
 }
 
 func (v *view) everyRunning() []cluster.Server {
@@ -67,7 +76,21 @@ func (v *view) everyRunning() []cluster.Server {
 
 // departing returns the tservers that still run but are no longer wanted.
 func (v *view) departing() []cluster.Server {
-	return v.running(cluster.TServerRole)[min(v.wanted, v.count):]
+	return filter(v.running(cluster.TServerRole), v.departs)
+}
+
+func (v *view) departs(server cluster.Server) bool {
+	return server.Role == cluster.TServerRole && server.Ordinal >= v.Wanted(server.Group)
+}
+
+// isBeyondCount says that a server should no longer have a pod.
+func (v *view) isBeyondCount(server cluster.Server) bool {
+	return server.Ordinal >= v.counts[server.Group]
+}
+
+// atWantedCounts says that every group of tservers runs just those that the spec asks for.
+func (v *view) atWantedCounts() bool {
+	return v.count == v.wanted && !slices.ContainsFunc(v.running(cluster.TServerRole), v.departs)
 }
 
 func (v *view) answers(server cluster.Server) bool {

@@ -11,7 +11,7 @@ import (
 // Kubernetes refuses any change to them. The operator grows the claims themselves.
 func keepClaimSizes(m *manifest) error {
 	path := []string{"spec", "resources", "requests", "storage"}
-	for role, set := range m.statefulSets() {
+	for group, set := range m.statefulSets() {
 		templates, _, err := unstructured.NestedSlice(set.Object, "spec", "volumeClaimTemplates")
 		if err != nil {
 			return err
@@ -21,7 +21,7 @@ func keepClaimSizes(m *manifest) error {
 			name, _, _ := unstructured.NestedString(fields, "metadata", "name")
 			rendered, _, _ := unstructured.NestedString(fields, path...)
 			// Spelt as the API server does, or every drift check would see a difference.
-			size, err := resource.ParseQuantity(cmp.Or(m.Roles[role].Sizes[name], rendered))
+			size, err := resource.ParseQuantity(cmp.Or(m.Groups[group].Sizes[name], rendered))
 			if err != nil {
 				return err
 			}

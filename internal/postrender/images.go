@@ -27,10 +27,10 @@ func RelatedImages(environment []string) map[string]string {
 
 // noteImages goes by the image that the spec names, so that a new mirror restarts nothing.
 func noteImages(m *manifest) error {
-	for role, set := range m.statefulSets() {
+	for group, set := range m.statefulSets() {
 		for _, container := range containers(set) {
 			if image, _ := container["image"].(string); container["name"] == cluster.ContainerName {
-				m.rendered[role] = cluster.Start{Image: image}
+				m.rendered[group] = cluster.Start{Image: image}
 			}
 		}
 	}

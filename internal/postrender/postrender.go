@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/yaml"
@@ -21,14 +22,14 @@ import (
 type Input struct {
 	Name      string
 	Namespace string
-	Roles     map[cluster.Role]RoleInput
+	Groups    map[cluster.GroupID]GroupInput
 	Patches   []v1alpha1.Patch
 	// RelatedImages holds the operator's RELATED_IMAGE_ variables.
 	RelatedImages map[string]string
 }
 
-// RoleInput is what the edits need to know of one role.
-type RoleInput struct {
+// GroupInput is what the edits need to know of one group.
+type GroupInput struct {
 	// Start lacks what only the manifest says: the image, the flags and the template's digest.
 	Start cluster.Start
 	// Sizes are those of the live StatefulSet's claim templates, by name.
@@ -45,7 +46,7 @@ type manifest struct {
 // Patches come first, so that they undo no other edit, and the guard last, so that none escapes it.
 var edits = []func(*manifest) error{applyPatches, markOwnership, restartOnDelete, addReadinessGate, keepClaimSizes, noteImages, mirrorImages, stampStart, refusePrivileges}
 
-// Run returns the edited manifest, and what it asks of each role.
+// Run returns the edited manifest, and what it asks of each group.
 func Run(in Input, text io.Reader) (*bytes.Buffer, cluster.Rendered, error) {
 	objects, err := Parse(text)
 	if err != nil {
@@ -83,12 +84,12 @@ func Parse(text io.Reader) ([]*unstructured.Unstructured, error) {
 	}
 }
 
-// statefulSets returns each role's StatefulSet.
-func (m *manifest) statefulSets() map[cluster.Role]*unstructured.Unstructured {
-	sets := map[cluster.Role]*unstructured.Unstructured{}
+// statefulSets returns each group's StatefulSet.
+func (m *manifest) statefulSets() map[cluster.GroupID]*unstructured.Unstructured {
+	sets := map[cluster.GroupID]*unstructured.Unstructured{}
 	for _, object := range m.objects {
 		if object.GetKind() == "StatefulSet" {
-			sets[cluster.Role(object.GetLabels()[cluster.LabelComponent])] = object
+			sets[cluster.GroupID(strings.TrimPrefix(object.GetName(), m.Name+"-"))] = object
 		}
 	}
 	return sets

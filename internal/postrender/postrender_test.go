@@ -58,8 +58,8 @@ func TestPatchesOfBothKindsApplyAndOutdateOnlyTheirPods(t *testing.T) {
 		set, rendered, err := run(manifest, patches("StatefulSet", "demo-tserver", text))
 		require.NoError(t, err)
 		require.Equal(t, "{{ $(mine) }}", field(podTemplate(set), "spec", "schedulerName"))
-		require.NotEqual(t, plain[cluster.TServerRole].Template, rendered[cluster.TServerRole].Template)
-		require.Equal(t, plain[cluster.MasterRole], rendered[cluster.MasterRole])
+		require.NotEqual(t, plain[cluster.BaseGroup].Template, rendered[cluster.BaseGroup].Template)
+		require.Equal(t, plain[cluster.MasterGroup], rendered[cluster.MasterGroup])
 	}
 }
 
@@ -105,7 +105,7 @@ func TestMirrorReplacesOnlyItsOwnTagAndIsNoChangeOfImage(t *testing.T) {
 	for tag, want := range map[string]string{"1.18.1-ubuntu": "mirror/kudu@sha256:1", "1.17.1-ubuntu": "apache/kudu:1.17.1-ubuntu"} {
 		set, rendered, err := run(renderChart(t, "image: {tag: "+tag+"}"), in)
 		require.NoError(t, err)
-		require.Equal(t, "apache/kudu:"+tag, rendered[cluster.TServerRole].Image)
+		require.Equal(t, "apache/kudu:"+tag, rendered[cluster.BaseGroup].Image)
 		for _, container := range containers(set) {
 			require.Equal(t, want, container["image"])
 		}
@@ -117,6 +117,6 @@ func TestFlagsAndCountsLeaveTheTemplatesDigestAlone(t *testing.T) {
 	require.NoError(t, err)
 	_, after, err := run(renderChart(t, "tserver: {replicas: 7, flags: {text: 'a=b, c'}}"), Input{})
 	require.NoError(t, err)
-	require.Equal(t, before[cluster.TServerRole].Template, after[cluster.TServerRole].Template)
-	require.Equal(t, "a=b, c", after[cluster.TServerRole].Flags["text"])
+	require.Equal(t, before[cluster.BaseGroup].Template, after[cluster.BaseGroup].Template)
+	require.Equal(t, "a=b, c", after[cluster.BaseGroup].Flags["text"])
 }

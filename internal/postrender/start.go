@@ -16,14 +16,14 @@ const FlagsChecksum = "kuduoperator.io/flags-checksum"
 
 // stampStart writes into each pod template what its pods start with, so that an outdated pod can be told by itself.
 func stampStart(m *manifest) error {
-	for role, set := range m.statefulSets() {
+	for group, set := range m.statefulSets() {
 		template, _, err := unstructured.NestedMap(set.Object, "spec", "template")
 		if err != nil {
 			return err
 		}
 		unstructured.RemoveNestedField(template, "metadata", "annotations", FlagsChecksum)
-		start := m.Roles[role].Start
-		start.Flags, start.Image = m.flags(role), m.rendered[role].Image
+		start := m.Groups[group].Start
+		start.Flags, start.Image = m.flags(group), m.rendered[group].Image
 		if start.Template, err = Digest(template); err != nil {
 			return err
 		}
@@ -34,19 +34,19 @@ func stampStart(m *manifest) error {
 		if err := unstructured.SetNestedField(set.Object, string(stamp), "spec", "template", "metadata", "annotations", cluster.PodStart); err != nil {
 			return err
 		}
-		m.rendered[role] = start
+		m.rendered[group] = start
 	}
 	return nil
 }
 
 // flags reads the rendered ConfigMap, so that the chart stays the one place where they are worked out.
-func (m *manifest) flags(role cluster.Role) map[string]string {
+func (m *manifest) flags(group cluster.GroupID) map[string]string {
 	flags := map[string]string{}
 	for _, object := range m.objects {
 		if object.GetKind() != "ConfigMap" || object.GetName() != m.Name+"-config" {
 			continue
 		}
-		text, _, _ := unstructured.NestedString(object.Object, "data", string(role)+".flags")
+		text, _, _ := unstructured.NestedString(object.Object, "data", string(group)+".flags")
 		for line := range strings.SplitSeq(text, "\n") {
 			if name, value, ok := strings.Cut(line, "="); ok {
 				flags[strings.TrimPrefix(name, "--")] = value

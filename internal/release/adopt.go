@@ -42,7 +42,7 @@ func (r *Releaser) Adopt(ctx context.Context, request Request, spec map[string]a
 	if err := r.compare(theirs, spec); err != nil {
 		return err
 	}
-	if err := r.checkRolledOut(ctx, theirs); err != nil {
+	if err := r.checkRolledOut(ctx, theirs, request.PostRender); err != nil {
 		return err
 	}
 	_, running, err := postrender.Run(request.PostRender, strings.NewReader(theirs.Manifest))
@@ -86,10 +86,10 @@ func (r *Releaser) compare(theirs *release.Release, spec map[string]any) error {
 }
 
 // checkRolledOut makes sure that every pod runs what the manifest says.
-func (r *Releaser) checkRolledOut(ctx context.Context, theirs *release.Release) error {
-	for _, role := range cluster.Roles {
+func (r *Releaser) checkRolledOut(ctx context.Context, theirs *release.Release, input postrender.Input) error {
+	for group := range input.Groups {
 		var set appsv1.StatefulSet
-		if err := r.actions.reader.Get(ctx, client.ObjectKey{Namespace: theirs.Namespace, Name: theirs.Name + "-" + string(role)}, &set); client.IgnoreNotFound(err) != nil {
+		if err := r.actions.reader.Get(ctx, client.ObjectKey{Namespace: theirs.Namespace, Name: theirs.Name + "-" + string(group)}, &set); client.IgnoreNotFound(err) != nil {
 			return err
 		}
 		if set.Status.ObservedGeneration < set.Generation || set.Status.UpdatedReplicas != set.Status.Replicas {

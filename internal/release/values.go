@@ -57,17 +57,18 @@ func Values(spec map[string]any, held cluster.Held, operatorNamespace string) ma
 
 // PostRenderInput returns what the post-renderer needs from a snapshot.
 func PostRenderInput(s *cluster.Snapshot, held cluster.Held) (postrender.Input, error) {
-	input := postrender.Input{Name: s.Name, Namespace: s.Namespace, Roles: map[cluster.Role]postrender.RoleInput{}, Patches: s.Spec.Patches}
-	for _, role := range cluster.Roles {
+	input := postrender.Input{Name: s.Name, Namespace: s.Namespace, Groups: map[cluster.GroupID]postrender.GroupInput{}, Patches: s.Spec.Patches}
+	for _, id := range s.Groups(cluster.Roles...) {
+		role := id.Role()
 		podPatches := slices.DeleteFunc(append([]v1alpha1.Patch{}, s.Spec.Patches...), func(p v1alpha1.Patch) bool {
-			return p.Target.Kind != "StatefulSet" || p.Target.Name != "" && p.Target.Name != s.Name+"-"+string(role)
+			return p.Target.Kind != "StatefulSet" || p.Target.Name != "" && p.Target.Name != s.SetName(id)
 		})
 		settings, ports := s.Settings(role), any(s.Spec.Master.Ports)
-		start := cluster.Start{References: s.Group(role).References.Digest, AskedFlags: flagNames(s.Spec.Flags, settings.Flags)}
+		start := cluster.Start{References: s.Group(cluster.GroupID(role)).References.Digest, AskedFlags: flagNames(s.Spec.Flags, settings.Flags)}
 		if role == cluster.TServerRole {
 			start.Masters, ports = held.PublishedMasters, s.Spec.TServer.Ports
 		}
-		if strings.HasPrefix(s.Spec.Suspend, fmt.Sprintf("%s-%s-", s.Name, role)) {
+		if strings.TrimRight(s.Spec.Suspend, "0123456789") == s.SetName(id)+"-" {
 			start.Suspend = s.Spec.Suspend
 		}
 		settings.Flags, settings.UI = nil, v1alpha1.UI{}
@@ -76,11 +77,11 @@ func PostRenderInput(s *cluster.Snapshot, held cluster.Held) (postrender.Input, 
 		if err != nil {
 			return input, err
 		}
-		roleInput := postrender.RoleInput{Start: start}
-		if set := s.Group(role).Set; set != nil {
-			roleInput.Sizes = set.Sizes
+		groupInput := postrender.GroupInput{Start: start}
+		if set := s.Group(id).Set; set != nil {
+			groupInput.Sizes = set.Sizes
 		}
-		input.Roles[role] = roleInput
+		input.Groups[id] = groupInput
 	}
 	return input, nil
 }

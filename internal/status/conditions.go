@@ -112,12 +112,12 @@ func summarize(s *cluster.Snapshot, d plan.Decision) (reason, message string, wo
 }
 
 func podsAreReady(s *cluster.Snapshot) bool {
-	for _, role := range cluster.Roles {
-		set := s.Group(role).Set
-		if set == nil {
-			return false
+	for _, id := range s.Groups(cluster.Roles...) {
+		count := s.Wanted(id)
+		if set := s.Group(id).Set; set != nil {
+			count = set.Replicas
 		}
-		for _, server := range s.Servers(role, set.Replicas) {
+		for _, server := range s.Servers(id, count) {
 			if !server.Pod.Ready() {
 				return false
 			}

@@ -23,7 +23,7 @@ func Next(s *cluster.Snapshot, held cluster.Held, decision plan.Decision) (v1alp
 	// An operation that is paused or refused midway is still the one to go on with.
 	if s.Rendered != nil {
 		var addresses []string
-		for _, master := range s.Servers(cluster.MasterRole, held.PublishedMasters) {
+		for _, master := range s.Servers(cluster.MasterGroup, held.PublishedMasters) {
 			addresses = append(addresses, master.Address)
 		}
 		next.MasterAddresses, next.Plan = strings.Join(addresses, ","), decision.Plan

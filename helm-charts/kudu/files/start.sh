@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
-# Usage: start.sh master|tserver TERMINATION_LOG SCRATCH
+# Usage: start.sh master|tserver|tserver-POOL TERMINATION_LOG SCRATCH
 # Checks the disks, then runs one Kudu server with the flags in this folder. Kubernetes
 # updates this folder while the pod runs. SCRATCH is a folder that lasts as long as the pod.
 set -euo pipefail
 
-role=$1
+group=$1
+role=${group%%-*}
 termination_log=$2
 scratch=$3
 config=$(dirname "$0")
@@ -17,7 +18,7 @@ source "$config/disks.sh"
 source "$config/catalog.sh"
 
 # They are passed as arguments, because Kudu skips a flag file's bad lines in silence.
-read_flags() { mapfile -t flags <"$config/$role.flags"; }
+read_flags() { mapfile -t flags <"$config/$group.flags"; }
 
 # Prints the value of the named flag, or nothing.
 flag() {

@@ -13,7 +13,7 @@ securityContext: {{- include "kudu.layers" (list $confined (get .root.Values .ro
 {{/* Kudu sizes itself by the node's memory unless it is told otherwise, so there is always a figure. */}}
 {{- define "kudu.resources" -}}
 {{- $isMaster := eq .role "master" }}
-{{- $resources := (get .root.Values .role).resources | default (dict "requests" (dict "cpu" ($isMaster | ternary "100m" "250m"))) }}
+{{- $resources := (.settings | default (get .root.Values .role)).resources | default (dict "requests" (dict "cpu" ($isMaster | ternary "100m" "250m"))) }}
 {{- $defaults := dict }}
 {{- if not (or ($resources.limits).memory ($resources.requests).memory) }}
   {{- $memory := dict "memory" ($isMaster | ternary "1Gi" "2Gi") }}

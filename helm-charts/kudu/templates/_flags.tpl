@@ -109,14 +109,16 @@ diagnostics log would fill /tmp.
 {{- $kerberos := not (empty $values.security.kerberos) }}
 {{- $shared := include "kudu.userFlags" (dict "path" "flags" "flags" $values.flags "unlocks" $unlocks "kerberos" $kerberos) }}
 {{- $ofRole := include "kudu.userFlags" (dict "path" (print .role ".flags") "flags" $server.flags "unlocks" $unlocks "kerberos" $kerberos) }}
-{{- include "kudu.layers" (list $defaults (fromYaml $shared) (fromYaml $ofRole) $own (include "kudu.securityFlags" .root | fromYaml) (include "kudu.directoryFlags" . | fromYaml)) }}
+{{- $ofPool := include "kudu.userFlags" (dict "path" (printf "tserver.pools.%v.flags" .pool) "flags" (.values).flags "unlocks" $unlocks "kerberos" $kerberos) }}
+{{- include "kudu.layers" (list $defaults (fromYaml $shared) (fromYaml $ofRole) (fromYaml $ofPool) $own (include "kudu.securityFlags" .root | fromYaml) (include "kudu.directoryFlags" . | fromYaml)) }}
 {{- end }}
 
 {{/* A role's flags as the start script and the operator read them: one --name=value a line, sorted by name. */}}
 {{- define "kudu.flagLines" -}}
 {{- $flags := include "kudu.flags" . | fromYaml }}
 {{- if and (eq .role "master") (not (hasKey $flags "default_num_replicas")) }}
-  {{- $_ := set $flags "default_num_replicas" (lt (int .root.Values.tserver.replicas) 3 | ternary "1" "3") }}
+  {{- $tservers := dig "targetTservers" (include "kudu.total" (dict "root" .root "role" "tserver" "count" "replicas")) (.root.Values.operator | default dict) }}
+  {{- $_ := set $flags "default_num_replicas" (lt (int $tservers) 3 | ternary "1" "3") }}
 {{- end }}
 {{- range $name, $value := $flags }}
   {{- printf "--%s=%s\n" $name $value }}

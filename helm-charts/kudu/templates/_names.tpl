@@ -1,11 +1,12 @@
 {{/*
 Most helpers take a role: a dict with the chart's context as "root" and
-"master" or "tserver" as "role". Those that return data return it as YAML.
+"master" or "tserver" as "role". A group of _groups.tpl is one too. Those that
+return data return it as YAML.
 */}}
 
-{{/* The name of a role's StatefulSet, and the stem of its other names. */}}
+{{/* The name of a group's StatefulSet, and the stem of its other names. */}}
 {{- define "kudu.name" -}}
-{{ .root.Release.Name }}-{{ .role }}
+{{ .root.Release.Name }}-{{ .id | default .role }}
 {{- end }}
 
 {{- define "kudu.serviceAccountName" -}}
@@ -29,12 +30,16 @@ Most helpers take a role: a dict with the chart's context as "root" and
 {{- include "kudu.addresses" (dict "root" . "role" "master" "ordinals" $ordinals) }}
 {{- end }}
 
-{{/* The tservers that the values ask for, whether or not they run. */}}
+{{/* The tservers that run, or that the values ask for. */}}
 {{- define "kudu.tserverAddresses" -}}
-{{- include "kudu.addresses" (dict "root" . "role" "tserver" "ordinals" (until (int .Values.tserver.replicas))) }}
+{{- $addresses := list }}
+{{- range include "kudu.groups" . | fromJsonArray | rest }}
+  {{- $addresses = append $addresses (include "kudu.addresses" (dict "root" $ "role" .role "id" .id "ordinals" (max .replicas .pods | int | until))) }}
+{{- end }}
+{{- compact $addresses | join "," }}
 {{- end }}
 
-{{/* The RPC addresses of a role's "ordinals". */}}
+{{/* The RPC addresses of a group's "ordinals". */}}
 {{- define "kudu.addresses" -}}
 {{- $addresses := list }}
 {{- range .ordinals }}
@@ -56,8 +61,8 @@ app.kubernetes.io/component: {{ . }}
 {{/* The labels that select the pods of one StatefulSet. */}}
 {{- define "kudu.poolSelector" -}}
 {{ include "kudu.selector" . }}
-{{- if eq .role "tserver" }}
-kuduoperator.io/pool: default
+{{- with .pool }}
+kuduoperator.io/pool: {{ quote . }}
 {{- end }}
 {{- end }}
 
@@ -86,13 +91,6 @@ annotations: {{- include "kudu.layers" (list .root.Values.commonAnnotations .ann
   {{- end }}
 {{- end }}
 {{- toYaml $merged }}
-{{- end }}
-
-{{/* How many pods a role has. The operator holds the count while it moves data, and hibernates by it. */}}
-{{- define "kudu.servers" -}}
-{{- $values := .root.Values }}
-{{- $wanted := $values.hibernated | ternary 0 (get $values .role).replicas }}
-{{- dig (print .role "s") $wanted ($values.operator | default dict) | int }}
 {{- end }}
 
 {{- define "kudu.ports" -}}

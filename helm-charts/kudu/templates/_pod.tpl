@@ -1,10 +1,10 @@
 {{/*
-The pod template of both roles. A change here restarts servers, so it holds no count, address
+The pod template of every group. A change here restarts servers, so it holds no count, address
 list or chart version, and of the operator's values only the image.
 */}}
 {{- define "kudu.pod" -}}
 {{- $values := .root.Values }}
-{{- $server := get $values .role }}
+{{- $server := .settings | default (get $values .role) }}
 {{- $credentials := include "kudu.serverCredentials" . | fromYaml }}
 {{- $annotations := dict
   "kubectl.kubernetes.io/default-container" "kudu"
@@ -38,7 +38,7 @@ spec:
   containers:
     - name: kudu
       {{- include "kudu.container" . | nindent 6 }}
-      command: [bash, /etc/kudu/start.sh, {{ .role }}, /dev/termination-log, /tmp]
+      command: [bash, /etc/kudu/start.sh, {{ .id }}, /dev/termination-log, /tmp]
       {{- if eq .role "tserver" }}
       lifecycle:
         preStop:
@@ -93,7 +93,7 @@ spec:
 {{- end }}
 
 {{- define "kudu.scheduling" -}}
-{{- $server := get .root.Values .role }}
+{{- $server := .settings | default (get .root.Values .role) }}
 {{- $peers := dict "labelSelector" (dict "matchLabels" (include "kudu.selector" . | fromYaml)) }}
 {{- $constraints := $server.topologySpreadConstraints }}
 {{- $affinity := $server.affinity | default dict | deepCopy }}

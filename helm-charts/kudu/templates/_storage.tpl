@@ -1,6 +1,6 @@
-{{/* The names of a role's claims, separated by spaces. */}}
+{{/* The names of a group's claims, separated by spaces. */}}
 {{- define "kudu.claims" -}}
-{{- $storage := (get .root.Values .role).storage }}
+{{- $storage := (.settings | default (get .root.Values .role)).storage }}
 {{- range $disk := until (int ($storage.dataDisks | default 1)) }}{{ if $disk }} {{ end }}data-{{ $disk }}{{ end }}
 {{- if $storage.wal }} wal{{ end }}
 {{- end }}
@@ -21,7 +21,7 @@ What the API server would default is spelt out, or every drift check would see a
 Labels and annotations are fixed, since a claim template can never be edited.
 */}}
 {{- define "kudu.claimTemplates" -}}
-{{- $storage := (get .root.Values .role).storage }}
+{{- $storage := (.settings | default (get .root.Values .role)).storage }}
 {{- range include "kudu.claims" . | splitList " " }}
 {{- $disk := include "kudu.layers" (list $storage (eq . "wal" | ternary $storage.wal dict)) | fromYaml }}
 - apiVersion: v1

@@ -11,8 +11,8 @@ data:
   mayFound: {{ dig "mayFound" true $operator | quote }}
   mayJoin: {{ dig "mayJoin" -1 $operator | int | quote }}
   suspend: {{ .Values.suspend | default "" | quote }}
-  {{- range list "master" "tserver" }}
-  {{- dict (print . ".flags") (include "kudu.flagLines" (dict "root" $ "role" .)) | toYaml | nindent 2 }}
+  {{- range include "kudu.groups" . | fromJsonArray }}
+  {{- dict (print .id ".flags") (include "kudu.flagLines" (set . "root" $)) | toYaml | nindent 2 }}
   {{- end }}
   {{- range $path, $_ := .Files.Glob "files/*" }}
   {{- if not (hasPrefix "files/job" $path) }}

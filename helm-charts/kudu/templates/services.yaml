@@ -2,16 +2,6 @@
 {{- $role := dict "root" $ "role" . }}
 {{- $name := include "kudu.name" $role }}
 {{- $server := get $.Values . }}
-{{- $ports := include "kudu.ports" $role }}
----
-apiVersion: v1
-kind: Service
-metadata: {{- include "kudu.metadata" (dict "root" $ "role" . "name" $name) | nindent 2 }}
-spec:
-  clusterIP: None
-  publishNotReadyAddresses: true
-  selector: {{- include "kudu.poolSelector" $role | nindent 4 }}
-  ports: {{- $ports | nindent 4 }}
 ---
 apiVersion: v1
 kind: Service
@@ -27,14 +17,28 @@ spec:
       {{- with $server.ui.nodePort }}
       nodePort: {{ int . }}
       {{- end }}
+{{- end }}
+
+{{- range include "kudu.groups" . | fromJsonArray }}
+{{- $group := set . "root" $ }}
+---
+apiVersion: v1
+kind: Service
+metadata: {{- include "kudu.metadata" (dict "root" $ "role" .role "name" (include "kudu.name" $group)) | nindent 2 }}
+spec:
+  clusterIP: None
+  publishNotReadyAddresses: true
+  selector: {{- include "kudu.poolSelector" $group | nindent 4 }}
+  ports: {{- include "kudu.ports" $group | nindent 4 }}
+{{- end }}
 
 {{- /*
 Kudu's C++ client looks a server up only once, and gives up on a master name that does not
 resolve. So each server has a Service, whose name and IP outlast its pod.
 */}}
-{{- $count := dig (print . "Services") $server.replicas ($.Values.operator | default dict) | max (include "kudu.servers" $role) }}
-{{- range until (int $count) }}
-{{- $pod := printf "%s-%d" $name . }}
+{{- range include "kudu.servers" . | fromJsonArray }}
+{{- $role := dict "root" $ "role" .role }}
+{{- $pod := .name }}
 ---
 apiVersion: v1
 kind: Service
@@ -44,6 +48,5 @@ spec:
   selector:
     {{- include "kudu.selector" $role | nindent 4 }}
     statefulset.kubernetes.io/pod-name: {{ $pod }}
-  ports: {{- $ports | nindent 4 }}
-{{- end }}
+  ports: {{- include "kudu.ports" $role | nindent 4 }}
 {{- end }}
