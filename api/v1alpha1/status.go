@@ -64,6 +64,9 @@ type KuduClusterStatus struct {
 	// The latest run of Kudu's own rebalancer, with rebalance.engine kudu.
 	// +optional
 	Rebalancer *RebalancerRun `json:"rebalancer,omitempty"`
+	// The latest run of any KuduBackup that backed up all of its tables.
+	// +optional
+	LastBackup *LastBackup `json:"lastBackup,omitempty"`
 }
 
 // RebalancerRun is one run of the Job that calls kudu cluster rebalance.

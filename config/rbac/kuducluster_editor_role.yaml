@@ -8,11 +8,11 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-edit: "true"
 rules:
   - apiGroups: [kuduoperator.io]
-    resources: [kuduclusters, kuduoperations]
+    resources: [kuduclusters, kuduoperations, kudubackups, kudurestores]
     verbs: [get, list, watch, create, update, patch, delete]
   - apiGroups: [kuduoperator.io]
     resources: [kuduclusters/scale]
     verbs: [get, update, patch]
   - apiGroups: [kuduoperator.io]
-    resources: [kuduclusters/status, kuduoperations/status]
+    resources: [kuduclusters/status, kuduoperations/status, kudubackups/status, kudurestores/status]
     verbs: [get]

@@ -7,8 +7,8 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-view: "true"
 rules:
   - apiGroups: [kuduoperator.io]
-    resources: [kuduclusters, kuduoperations]
+    resources: [kuduclusters, kuduoperations, kudubackups, kudurestores]
     verbs: [get, list, watch]
   - apiGroups: [kuduoperator.io]
-    resources: [kuduclusters/scale, kuduclusters/status, kuduoperations/status]
+    resources: [kuduclusters/scale, kuduclusters/status, kuduoperations/status, kudubackups/status, kudurestores/status]
     verbs: [get]

@@ -3,3 +3,5 @@ kind: Kustomization
 resources:
   - kuducluster.yaml
   - kuduoperation.yaml
+  - kudubackup.yaml
+  - kudurestore.yaml

@@ -101,6 +101,8 @@ func TestNoToolPrunesWhatClustersDependOn(t *testing.T) {
 		"Namespace//" + home,
 		"CustomResourceDefinition//kuduclusters.kuduoperator.io",
 		"CustomResourceDefinition//kuduoperations.kuduoperator.io",
+		"CustomResourceDefinition//kudubackups.kuduoperator.io",
+		"CustomResourceDefinition//kudurestores.kuduoperator.io",
 		"ValidatingAdmissionPolicy//forbid-deletion.kuduoperator.io",
 		"ValidatingAdmissionPolicy//protect.kuduoperator.io",
 		"ValidatingAdmissionPolicyBinding//forbid-deletion.kuduoperator.io",

@@ -7264,6 +7264,21 @@ spec:
                 description: True from a change of the tservers until replicas and
                   leaders have been evened out.
                 type: boolean
+              lastBackup:
+                description: The latest run of any KuduBackup that backed up all of
+                  its tables.
+                properties:
+                  name:
+                    description: The KuduBackup that made it.
+                    type: string
+                  pointInTime:
+                    description: The moment whose rows it holds.
+                    format: date-time
+                    type: string
+                required:
+                - name
+                - pointInTime
+                type: object
               masterAddresses:
                 description: The master addresses for clients, separated by commas.
                 type: string

@@ -2,5 +2,7 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
+  - kuduoperator.io_kudubackups.yaml
   - kuduoperator.io_kuduclusters.yaml
   - kuduoperator.io_kuduoperations.yaml
+  - kuduoperator.io_kudurestores.yaml

@@ -272,3 +272,47 @@ spec:
             displayName: Conditions
             description: Ready, Reconciling and Stalled.
             x-descriptors: ["urn:alm:descriptor:io.kubernetes.conditions"]
+      - name: kudubackups.kuduoperator.io
+        kind: KuduBackup
+        version: v1alpha1
+        displayName: Kudu backup
+        description: Full and incremental backups of tables, once or on a schedule.
+        resources:
+          - {kind: Job, version: v1, name: ""}
+        specDescriptors:
+          - {path: cluster, displayName: Cluster, description: "The KuduCluster to back up.", x-descriptors: ["urn:alm:descriptor:io.kubernetes:kuduoperator.io:v1alpha1:KuduCluster"]}
+          - {path: tables, displayName: Tables, description: "Without any, every table."}
+          - {path: storage, displayName: Storage, description: "A claim or an S3 bucket."}
+          - {path: schedule, displayName: Schedule, description: "When to run again, as for cron."}
+          - {path: suspend, displayName: Suspend, description: "Starts no further run."}
+          - {path: fullEvery, displayName: Full backups, description: "The time between full backups."}
+          - {path: retention, displayName: Retention, description: "Which backups are kept. Without it, all."}
+          - {path: spark, displayName: Spark, description: "The image, jars, executors and resources.", x-descriptors: ["urn:alm:descriptor:com.tectonic.ui:advanced"]}
+        statusDescriptors:
+          - {path: phase, displayName: Phase, description: "How the latest run stands.", x-descriptors: ["urn:alm:descriptor:io.kubernetes.phase"]}
+          - {path: message, displayName: Message, description: "What it waits for, is doing or did.", x-descriptors: ["urn:alm:descriptor:text"]}
+          - {path: conditions, displayName: Conditions, description: "Ready, Reconciling and Stalled.", x-descriptors: ["urn:alm:descriptor:io.kubernetes.conditions"]}
+          - {path: lastSuccess.pointInTime, displayName: Last good backup, description: "The moment whose rows it holds.", x-descriptors: ["urn:alm:descriptor:text"]}
+      - name: kudurestores.kuduoperator.io
+        kind: KuduRestore
+        version: v1alpha1
+        displayName: Kudu restore
+        description: Creates tables from backups, and never overwrites one.
+        resources:
+          - {kind: Job, version: v1, name: ""}
+        specDescriptors:
+          - {path: cluster, displayName: Cluster, description: "The KuduCluster that gets the tables.", x-descriptors: ["urn:alm:descriptor:io.kubernetes:kuduoperator.io:v1alpha1:KuduCluster"]}
+          - {path: backup, displayName: Backup, description: "The KuduBackup to restore from."}
+          - {path: storage, displayName: Storage, description: "A claim or an S3 bucket, in place of a KuduBackup."}
+          - {path: tables, displayName: Tables, description: "Without any, every table."}
+          - {path: pointInTime, displayName: Point in time, description: "Restores the newest backups up to this time."}
+          - {path: rename, displayName: New names, description: "New names for single tables."}
+          - {path: tableSuffix, displayName: Suffix, description: "Is added to each name."}
+          - {path: newDatabaseName, displayName: Database, description: "Replaces the database in each name."}
+          - {path: removeImpalaPrefix, displayName: Remove the Impala prefix, description: "For a cluster that uses the Hive Metastore."}
+          - {path: skipExisting, displayName: Skip existing tables, description: "Leaves out the tables whose name is taken."}
+          - {path: spark, displayName: Spark, description: "The image, jars, executors and resources.", x-descriptors: ["urn:alm:descriptor:com.tectonic.ui:advanced"]}
+        statusDescriptors:
+          - {path: phase, displayName: Phase, description: "How the latest run stands.", x-descriptors: ["urn:alm:descriptor:io.kubernetes.phase"]}
+          - {path: message, displayName: Message, description: "What it waits for, is doing or did.", x-descriptors: ["urn:alm:descriptor:text"]}
+          - {path: conditions, displayName: Conditions, description: "Ready, Reconciling and Stalled.", x-descriptors: ["urn:alm:descriptor:io.kubernetes.conditions"]}

@@ -8,6 +8,559 @@ metadata:
     kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     kuduoperator.io/protected: "true"
+  name: kudubackups.kuduoperator.io
+spec:
+  group: kuduoperator.io
+  names:
+    kind: KuduBackup
+    listKind: KuduBackupList
+    plural: kudubackups
+    singular: kudubackup
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.cluster
+      name: Cluster
+      type: string
+    - jsonPath: .spec.schedule
+      name: Schedule
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Status
+      type: string
+    - jsonPath: .status.lastSuccess.pointInTime
+      name: Last Good
+      type: date
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.message
+      name: Message
+      priority: 1
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: KuduBackup backs up tables with Apache's Spark job, once or on
+          a schedule. Deleting it deletes no backup.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: What to back up, where to, and when.
+            properties:
+              cluster:
+                description: The name of a KuduCluster in this namespace.
+                maxLength: 31
+                pattern: ^[a-z]([-a-z0-9]{0,29}[a-z0-9])?$
+                type: string
+                x-kubernetes-validations:
+                - message: cluster cannot be changed. Create another KuduBackup
+                  rule: self == oldSelf
+              fullEvery:
+                default: 168h
+                description: A table gets a full backup when its last one is this
+                  old, and otherwise an incremental one. With 0s, every backup is
+                  full.
+                pattern: ^([0-9]{1,5}[hms]){1,3}$
+                type: string
+              retention:
+                description: Which backups are kept. Without it, all are.
+                minProperties: 1
+                properties:
+                  chains:
+                    description: Keeps this many of each table's newest chains. The
+                      newest is always kept.
+                    format: int32
+                    minimum: 1
+                    type: integer
+                  days:
+                    description: Keeps what it takes to restore to any time in this
+                      many past days.
+                    format: int32
+                    maximum: 36500
+                    minimum: 1
+                    type: integer
+                type: object
+              schedule:
+                description: |-
+                  When to run again after the first run, which starts at once: five cron fields, or a word such as @daily. It is
+                  in UTC, unless it starts with a zone, as in CRON_TZ=Europe/Paris 0 2 * * *.
+                maxLength: 200
+                type: string
+              spark:
+                description: How Spark runs.
+                properties:
+                  conf:
+                    additionalProperties:
+                      type: string
+                    description: Spark properties, which win over the operator's.
+                      They are no place for secrets.
+                    maxProperties: 100
+                    type: object
+                    x-kubernetes-validations:
+                    - message: the name of a property starts with spark. and has only
+                        letters, digits and -_./
+                      rule: self.all(key, key.matches('^spark[.][-_./A-Za-z0-9]+$'))
+                  executors:
+                    description: The number of executor pods. With 0, all of Spark
+                      runs in the Job's pod.
+                    format: int32
+                    maximum: 500
+                    minimum: 0
+                    type: integer
+                  image:
+                    description: An image that is laid out like apache/spark, with
+                      Spark 3.5 and Python. The default is apache/spark:3.5.7.
+                    pattern: ^[A-Za-z0-9][-A-Za-z0-9._/:@]{0,400}$
+                    type: string
+                  imagePullSecrets:
+                    description: Secrets with credentials for the registry.
+                    items:
+                      properties:
+                        name:
+                          default: ""
+                          type: string
+                      type: object
+                      x-kubernetes-map-type: atomic
+                    type: array
+                  jars:
+                    description: |-
+                      Apache's kudu-backup jar, and for S3 those of hadoop-aws and its SDK: URLs, or local:///PATH for a file in the
+                      image. By default each run downloads them from Maven Central.
+                    items:
+                      pattern: ^(https?://|local:///)[^,\s]{1,500}$
+                      type: string
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  nodeSelector:
+                    additionalProperties:
+                      type: string
+                    description: Labels that a pod's node must have.
+                    type: object
+                  podAnnotations:
+                    additionalProperties:
+                      type: string
+                    description: Annotations for the pods.
+                    type: object
+                  podSecurityContext:
+                    description: Replaces the default, which meets the restricted
+                      Pod Security level as user and group 185.
+                    properties:
+                      appArmorProfile:
+                        properties:
+                          localhostProfile:
+                            type: string
+                          type:
+                            type: string
+                        required:
+                        - type
+                        type: object
+                      fsGroup:
+                        format: int64
+                        type: integer
+                      fsGroupChangePolicy:
+                        type: string
+                      runAsGroup:
+                        format: int64
+                        type: integer
+                      runAsNonRoot:
+                        type: boolean
+                      runAsUser:
+                        format: int64
+                        type: integer
+                      seLinuxChangePolicy:
+                        type: string
+                      seLinuxOptions:
+                        properties:
+                          level:
+                            type: string
+                          role:
+                            type: string
+                          type:
+                            type: string
+                          user:
+                            type: string
+                        type: object
+                      seccompProfile:
+                        properties:
+                          localhostProfile:
+                            type: string
+                          type:
+                            type: string
+                        required:
+                        - type
+                        type: object
+                      supplementalGroups:
+                        items:
+                          format: int64
+                          type: integer
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      supplementalGroupsPolicy:
+                        type: string
+                      sysctls:
+                        items:
+                          properties:
+                            name:
+                              type: string
+                            value:
+                              type: string
+                          required:
+                          - name
+                          - value
+                          type: object
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      windowsOptions:
+                        properties:
+                          gmsaCredentialSpec:
+                            type: string
+                          gmsaCredentialSpecName:
+                            type: string
+                          hostProcess:
+                            type: boolean
+                          runAsUserName:
+                            type: string
+                        type: object
+                    type: object
+                  resources:
+                    description: The resources of each pod. Its memory is 2Gi unless
+                      set, and at least 1Gi. Java's heap gets 60% of it.
+                    properties:
+                      claims:
+                        items:
+                          properties:
+                            name:
+                              type: string
+                            request:
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
+                      limits:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          x-kubernetes-int-or-string: true
+                        type: object
+                      requests:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          x-kubernetes-int-or-string: true
+                        type: object
+                    type: object
+                  serviceAccountName:
+                    description: An existing ServiceAccount. Its token is mounted
+                      only with executors, and only in the Job's pod.
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                    type: string
+                  tasks:
+                    description: How many tablets a pod works on at once. The default
+                      is 2.
+                    format: int32
+                    maximum: 256
+                    minimum: 1
+                    type: integer
+                  timeout:
+                    description: Fails a run that takes longer. By default there is
+                      no limit.
+                    pattern: ^([0-9]{1,5}[hms]){1,3}$
+                    type: string
+                  tolerations:
+                    description: The taints that the pods tolerate.
+                    items:
+                      properties:
+                        effect:
+                          type: string
+                        key:
+                          type: string
+                        operator:
+                          type: string
+                        tolerationSeconds:
+                          format: int64
+                          type: integer
+                        value:
+                          type: string
+                      type: object
+                    type: array
+                type: object
+                x-kubernetes-validations:
+                - message: executors need serviceAccountName, an account that may
+                    create pods
+                  rule: self.?executors.orValue(0) == 0 || has(self.serviceAccountName)
+              storage:
+                description: Where the backups go. A location holds those of one cluster.
+                properties:
+                  claim:
+                    description: The name of a PersistentVolumeClaim in this namespace.
+                      With executors it must be ReadWriteMany.
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                    type: string
+                  path:
+                    description: The folder in the claim or bucket, such as kudu/production.
+                      The default is the top.
+                    maxLength: 255
+                    pattern: ^[A-Za-z0-9][-_.A-Za-z0-9]*(/[A-Za-z0-9][-_.A-Za-z0-9]*)*$
+                    type: string
+                  s3:
+                    description: A bucket of S3, or of a store with its API.
+                    properties:
+                      bucket:
+                        description: The bucket, which must exist.
+                        maxLength: 63
+                        pattern: ^[a-z0-9][-.a-z0-9]+[a-z0-9]$
+                        type: string
+                      credentialsSecret:
+                        description: |-
+                          A Secret with the keys AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY. Without it, the web identity of
+                          spark.serviceAccountName is used.
+                        maxLength: 253
+                        type: string
+                      endpoint:
+                        description: The URL of a store other than Amazon's. Its buckets
+                          are addressed by path.
+                        maxLength: 255
+                        pattern: ^https?://[-.A-Za-z0-9]+(:[0-9]{1,5})?/?$
+                        type: string
+                      region:
+                        description: The bucket's region.
+                        pattern: ^[-_A-Za-z0-9]{1,63}$
+                        type: string
+                    required:
+                    - bucket
+                    type: object
+                type: object
+                x-kubernetes-validations:
+                - message: set either claim or s3
+                  rule: has(self.claim) != has(self.s3)
+              suspend:
+                description: Starts no further run. One that has started goes on.
+                type: boolean
+              tables:
+                description: The tables to back up. Without any, every table that
+                  exists at the time of a run.
+                items:
+                  maxLength: 256
+                  minLength: 1
+                  type: string
+                maxItems: 500
+                type: array
+                x-kubernetes-list-type: set
+            required:
+            - cluster
+            - storage
+            type: object
+          status:
+            description: The latest runs.
+            properties:
+              conditions:
+                description: |-
+                  Ready: the latest run succeeded, and no other is due. Reconciling: a run waits or is under way. Stalled: the
+                  latest run failed, or the spec cannot be run.
+                items:
+                  properties:
+                    lastTransitionTime:
+                      format: date-time
+                      type: string
+                    message:
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              lastSuccess:
+                description: The latest run that backed up every table.
+                properties:
+                  endTime:
+                    description: When it ended.
+                    format: date-time
+                    type: string
+                  generation:
+                    description: The generation of the spec that it was started for.
+                    format: int64
+                    type: integer
+                  job:
+                    description: The Job's name. The latest three Jobs are kept, with
+                      their logs.
+                    type: string
+                  location:
+                    description: The claim or bucket, and the path.
+                    type: string
+                  message:
+                    description: What it did, what it waits for, or why it failed.
+                    type: string
+                  number:
+                    description: Counts the runs.
+                    format: int32
+                    type: integer
+                  pointInTime:
+                    description: The moment whose rows were backed up or restored.
+                    format: date-time
+                    type: string
+                  request:
+                    description: The value that the annotation kuduoperator.io/run-again
+                      had at its start.
+                    type: string
+                  startTime:
+                    description: When the Job was created.
+                    format: date-time
+                    type: string
+                  state:
+                    description: Running, Succeeded or Failed.
+                    type: string
+                required:
+                - generation
+                - job
+                - location
+                - number
+                - startTime
+                - state
+                type: object
+              message:
+                description: What it waits for, is doing or did.
+                type: string
+              nextTime:
+                description: When the schedule starts the next run.
+                format: date-time
+                type: string
+              observedGeneration:
+                description: The generation of the spec that this status describes.
+                format: int64
+                type: integer
+              phase:
+                description: 'Pending while a run is due, and otherwise how the latest
+                  run stands: Running, Succeeded or Failed.'
+                type: string
+              runs:
+                description: The latest ten runs, newest first.
+                items:
+                  description: SparkRun is one Job.
+                  properties:
+                    endTime:
+                      description: When it ended.
+                      format: date-time
+                      type: string
+                    generation:
+                      description: The generation of the spec that it was started
+                        for.
+                      format: int64
+                      type: integer
+                    job:
+                      description: The Job's name. The latest three Jobs are kept,
+                        with their logs.
+                      type: string
+                    location:
+                      description: The claim or bucket, and the path.
+                      type: string
+                    message:
+                      description: What it did, what it waits for, or why it failed.
+                      type: string
+                    number:
+                      description: Counts the runs.
+                      format: int32
+                      type: integer
+                    pointInTime:
+                      description: The moment whose rows were backed up or restored.
+                      format: date-time
+                      type: string
+                    request:
+                      description: The value that the annotation kuduoperator.io/run-again
+                        had at its start.
+                      type: string
+                    startTime:
+                      description: When the Job was created.
+                      format: date-time
+                      type: string
+                    state:
+                      description: Running, Succeeded or Failed.
+                      type: string
+                  required:
+                  - generation
+                  - job
+                  - location
+                  - number
+                  - startTime
+                  - state
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
+            type: object
+        required:
+        - spec
+        type: object
+        x-kubernetes-validations:
+        - message: 'metadata.name is part of the names of Jobs: use at most 48 lower-case
+            letters, digits and hyphens'
+          rule: self.metadata.name.matches('^[a-z0-9][-a-z0-9]{0,47}$')
+    served: true
+    storage: true
+    subresources:
+      status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+  labels:
+    kuduoperator.io/protected: "true"
   name: kuduclusters.kuduoperator.io
 spec:
   group: kuduoperator.io
@@ -7270,6 +7823,21 @@ spec:
                 description: True from a change of the tservers until replicas and
                   leaders have been evened out.
                 type: boolean
+              lastBackup:
+                description: The latest run of any KuduBackup that backed up all of
+                  its tables.
+                properties:
+                  name:
+                    description: The KuduBackup that made it.
+                    type: string
+                  pointInTime:
+                    description: The moment whose rows it holds.
+                    format: date-time
+                    type: string
+                required:
+                - name
+                - pointInTime
+                type: object
               masterAddresses:
                 description: The master addresses for clients, separated by commas.
                 type: string
@@ -8837,6 +9405,504 @@ spec:
         required:
         - spec
         type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+  labels:
+    kuduoperator.io/protected: "true"
+  name: kudurestores.kuduoperator.io
+spec:
+  group: kuduoperator.io
+  names:
+    kind: KuduRestore
+    listKind: KuduRestoreList
+    plural: kudurestores
+    singular: kudurestore
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.cluster
+      name: Cluster
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Status
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.message
+      name: Message
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: KuduRestore creates tables from backups with Apache's Spark job.
+          It never overwrites a table.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: What to restore, from where, and under which names. An edit
+              repeats a restore that has failed.
+            properties:
+              backup:
+                description: A KuduBackup in this namespace. It supplies the storage,
+                  and the defaults of tables, pointInTime and spark.
+                pattern: ^[a-z0-9][-a-z0-9]{0,47}$
+                type: string
+              cluster:
+                description: The name of the KuduCluster in this namespace that gets
+                  the tables.
+                pattern: ^[a-z]([-a-z0-9]{0,29}[a-z0-9])?$
+                type: string
+              newDatabaseName:
+                description: Replaces the database in names of the form database.table,
+                  and is added to other names.
+                pattern: ^[A-Za-z0-9_]{0,128}$
+                type: string
+              pointInTime:
+                description: |-
+                  Each table comes from its newest backup at or before this time, such as 2030-01-31T02:00:00Z. The default is
+                  the KuduBackup's last good run, or with storage the newest backup.
+                format: date-time
+                pattern: ^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}(Z|[-+](0[0-9]|1[0-4]):[0-5][0-9])$
+                type: string
+              removeImpalaPrefix:
+                description: 'Removes impala:: from the names, for a cluster that
+                  uses the Hive Metastore.'
+                type: boolean
+              rename:
+                additionalProperties:
+                  maxLength: 256
+                  minLength: 1
+                  type: string
+                description: New names for single tables, by their names in the backup.
+                  It wins over the three fields below.
+                maxProperties: 100
+                type: object
+              skipExisting:
+                description: Leaves out the tables whose new name is taken. Otherwise
+                  such a table fails the restore before it writes anything.
+                type: boolean
+              spark:
+                description: How Spark runs.
+                properties:
+                  conf:
+                    additionalProperties:
+                      type: string
+                    description: Spark properties, which win over the operator's.
+                      They are no place for secrets.
+                    maxProperties: 100
+                    type: object
+                    x-kubernetes-validations:
+                    - message: the name of a property starts with spark. and has only
+                        letters, digits and -_./
+                      rule: self.all(key, key.matches('^spark[.][-_./A-Za-z0-9]+$'))
+                  executors:
+                    description: The number of executor pods. With 0, all of Spark
+                      runs in the Job's pod.
+                    format: int32
+                    maximum: 500
+                    minimum: 0
+                    type: integer
+                  image:
+                    description: An image that is laid out like apache/spark, with
+                      Spark 3.5 and Python. The default is apache/spark:3.5.7.
+                    pattern: ^[A-Za-z0-9][-A-Za-z0-9._/:@]{0,400}$
+                    type: string
+                  imagePullSecrets:
+                    description: Secrets with credentials for the registry.
+                    items:
+                      properties:
+                        name:
+                          default: ""
+                          type: string
+                      type: object
+                      x-kubernetes-map-type: atomic
+                    type: array
+                  jars:
+                    description: |-
+                      Apache's kudu-backup jar, and for S3 those of hadoop-aws and its SDK: URLs, or local:///PATH for a file in the
+                      image. By default each run downloads them from Maven Central.
+                    items:
+                      pattern: ^(https?://|local:///)[^,\s]{1,500}$
+                      type: string
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  nodeSelector:
+                    additionalProperties:
+                      type: string
+                    description: Labels that a pod's node must have.
+                    type: object
+                  podAnnotations:
+                    additionalProperties:
+                      type: string
+                    description: Annotations for the pods.
+                    type: object
+                  podSecurityContext:
+                    description: Replaces the default, which meets the restricted
+                      Pod Security level as user and group 185.
+                    properties:
+                      appArmorProfile:
+                        properties:
+                          localhostProfile:
+                            type: string
+                          type:
+                            type: string
+                        required:
+                        - type
+                        type: object
+                      fsGroup:
+                        format: int64
+                        type: integer
+                      fsGroupChangePolicy:
+                        type: string
+                      runAsGroup:
+                        format: int64
+                        type: integer
+                      runAsNonRoot:
+                        type: boolean
+                      runAsUser:
+                        format: int64
+                        type: integer
+                      seLinuxChangePolicy:
+                        type: string
+                      seLinuxOptions:
+                        properties:
+                          level:
+                            type: string
+                          role:
+                            type: string
+                          type:
+                            type: string
+                          user:
+                            type: string
+                        type: object
+                      seccompProfile:
+                        properties:
+                          localhostProfile:
+                            type: string
+                          type:
+                            type: string
+                        required:
+                        - type
+                        type: object
+                      supplementalGroups:
+                        items:
+                          format: int64
+                          type: integer
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      supplementalGroupsPolicy:
+                        type: string
+                      sysctls:
+                        items:
+                          properties:
+                            name:
+                              type: string
+                            value:
+                              type: string
+                          required:
+                          - name
+                          - value
+                          type: object
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      windowsOptions:
+                        properties:
+                          gmsaCredentialSpec:
+                            type: string
+                          gmsaCredentialSpecName:
+                            type: string
+                          hostProcess:
+                            type: boolean
+                          runAsUserName:
+                            type: string
+                        type: object
+                    type: object
+                  resources:
+                    description: The resources of each pod. Its memory is 2Gi unless
+                      set, and at least 1Gi. Java's heap gets 60% of it.
+                    properties:
+                      claims:
+                        items:
+                          properties:
+                            name:
+                              type: string
+                            request:
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
+                      limits:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          x-kubernetes-int-or-string: true
+                        type: object
+                      requests:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          x-kubernetes-int-or-string: true
+                        type: object
+                    type: object
+                  serviceAccountName:
+                    description: An existing ServiceAccount. Its token is mounted
+                      only with executors, and only in the Job's pod.
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                    type: string
+                  tasks:
+                    description: How many tablets a pod works on at once. The default
+                      is 2.
+                    format: int32
+                    maximum: 256
+                    minimum: 1
+                    type: integer
+                  timeout:
+                    description: Fails a run that takes longer. By default there is
+                      no limit.
+                    pattern: ^([0-9]{1,5}[hms]){1,3}$
+                    type: string
+                  tolerations:
+                    description: The taints that the pods tolerate.
+                    items:
+                      properties:
+                        effect:
+                          type: string
+                        key:
+                          type: string
+                        operator:
+                          type: string
+                        tolerationSeconds:
+                          format: int64
+                          type: integer
+                        value:
+                          type: string
+                      type: object
+                    type: array
+                type: object
+                x-kubernetes-validations:
+                - message: executors need serviceAccountName, an account that may
+                    create pods
+                  rule: self.?executors.orValue(0) == 0 || has(self.serviceAccountName)
+              storage:
+                description: Where the backups are, if no KuduBackup is named.
+                properties:
+                  claim:
+                    description: The name of a PersistentVolumeClaim in this namespace.
+                      With executors it must be ReadWriteMany.
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                    type: string
+                  path:
+                    description: The folder in the claim or bucket, such as kudu/production.
+                      The default is the top.
+                    maxLength: 255
+                    pattern: ^[A-Za-z0-9][-_.A-Za-z0-9]*(/[A-Za-z0-9][-_.A-Za-z0-9]*)*$
+                    type: string
+                  s3:
+                    description: A bucket of S3, or of a store with its API.
+                    properties:
+                      bucket:
+                        description: The bucket, which must exist.
+                        maxLength: 63
+                        pattern: ^[a-z0-9][-.a-z0-9]+[a-z0-9]$
+                        type: string
+                      credentialsSecret:
+                        description: |-
+                          A Secret with the keys AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY. Without it, the web identity of
+                          spark.serviceAccountName is used.
+                        maxLength: 253
+                        type: string
+                      endpoint:
+                        description: The URL of a store other than Amazon's. Its buckets
+                          are addressed by path.
+                        maxLength: 255
+                        pattern: ^https?://[-.A-Za-z0-9]+(:[0-9]{1,5})?/?$
+                        type: string
+                      region:
+                        description: The bucket's region.
+                        pattern: ^[-_A-Za-z0-9]{1,63}$
+                        type: string
+                    required:
+                    - bucket
+                    type: object
+                type: object
+                x-kubernetes-validations:
+                - message: set either claim or s3
+                  rule: has(self.claim) != has(self.s3)
+              tableSuffix:
+                description: Is added to the name of each table.
+                maxLength: 100
+                type: string
+              tables:
+                description: The tables to restore, by the names that they had at
+                  that time. Without any, all that had not been dropped.
+                items:
+                  maxLength: 256
+                  minLength: 1
+                  type: string
+                maxItems: 500
+                type: array
+                x-kubernetes-list-type: set
+            required:
+            - cluster
+            type: object
+            x-kubernetes-validations:
+            - message: set either backup or storage
+              rule: has(self.backup) != has(self.storage)
+          status:
+            description: The latest attempts.
+            properties:
+              conditions:
+                description: |-
+                  Ready: the latest run succeeded, and no other is due. Reconciling: a run waits or is under way. Stalled: the
+                  latest run failed, or the spec cannot be run.
+                items:
+                  properties:
+                    lastTransitionTime:
+                      format: date-time
+                      type: string
+                    message:
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              message:
+                description: What it waits for, is doing or did.
+                type: string
+              observedGeneration:
+                description: The generation of the spec that this status describes.
+                format: int64
+                type: integer
+              phase:
+                description: 'Pending while a run is due, and otherwise how the latest
+                  run stands: Running, Succeeded or Failed.'
+                type: string
+              runs:
+                description: The latest ten runs, newest first.
+                items:
+                  description: SparkRun is one Job.
+                  properties:
+                    endTime:
+                      description: When it ended.
+                      format: date-time
+                      type: string
+                    generation:
+                      description: The generation of the spec that it was started
+                        for.
+                      format: int64
+                      type: integer
+                    job:
+                      description: The Job's name. The latest three Jobs are kept,
+                        with their logs.
+                      type: string
+                    location:
+                      description: The claim or bucket, and the path.
+                      type: string
+                    message:
+                      description: What it did, what it waits for, or why it failed.
+                      type: string
+                    number:
+                      description: Counts the runs.
+                      format: int32
+                      type: integer
+                    pointInTime:
+                      description: The moment whose rows were backed up or restored.
+                      format: date-time
+                      type: string
+                    request:
+                      description: The value that the annotation kuduoperator.io/run-again
+                        had at its start.
+                      type: string
+                    startTime:
+                      description: When the Job was created.
+                      format: date-time
+                      type: string
+                    state:
+                      description: Running, Succeeded or Failed.
+                      type: string
+                  required:
+                  - generation
+                  - job
+                  - location
+                  - number
+                  - startTime
+                  - state
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
+            type: object
+        required:
+        - spec
+        type: object
+        x-kubernetes-validations:
+        - message: 'metadata.name is part of the names of Jobs: use at most 48 lower-case
+            letters, digits and hyphens'
+          rule: self.metadata.name.matches('^[a-z0-9][-a-z0-9]{0,47}$')
     served: true
     storage: true
     subresources:

@@ -269,6 +269,8 @@ rules:
   resources:
   - kuduclusters
   - kuduoperations
+  - kudubackups
+  - kudurestores
   verbs:
   - get
   - list
@@ -290,6 +292,8 @@ rules:
   resources:
   - kuduclusters/status
   - kuduoperations/status
+  - kudubackups/status
+  - kudurestores/status
   verbs:
   - get
 ---
@@ -306,6 +310,8 @@ rules:
   resources:
   - kuduclusters
   - kuduoperations
+  - kudubackups
+  - kudurestores
   verbs:
   - get
   - list
@@ -316,5 +322,7 @@ rules:
   - kuduclusters/scale
   - kuduclusters/status
   - kuduoperations/status
+  - kudubackups/status
+  - kudurestores/status
   verbs:
   - get
