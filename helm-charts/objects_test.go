@@ -86,17 +86,17 @@ func TestNetworkPolicyAdmitsTheNamespaceAndTheOperator(t *testing.T) {
 
 func TestAPublishedUIOpensOnlyItsWebPort(t *testing.T) {
 	t.Parallel()
-	rendered := render(t, "master: {ui: {ingress: {host: kudu.example.com}}}")
-	ports := rendered["NetworkPolicy/demo-master-ui"].(*networkingv1.NetworkPolicy).Spec.Ingress[0].Ports
+	rendered := render(t, "{master: {ui: {ingress: {host: kudu.example.com}}}, external: {allowUnauthenticated: true}}")
+	ports := rendered["NetworkPolicy/demo-master"].(*networkingv1.NetworkPolicy).Spec.Ingress[0].Ports
 	require.Len(t, ports, 1)
 	assert.Equal(t, 8051, ports[0].Port.IntValue())
 	assert.Contains(t, rendered, "Ingress/demo-master-ui")
-	assert.NotContains(t, rendered, "NetworkPolicy/demo-tserver-ui")
+	assert.NotContains(t, rendered, "NetworkPolicy/demo-tserver")
 }
 
 func TestClustersInOneNamespaceShareNothing(t *testing.T) {
 	t.Parallel()
-	const values = "{master: {ui: {ingress: {host: a.example.com}}}, commonLabels: {app.kubernetes.io/instance: same}}"
+	const values = "{master: {ui: {ingress: {host: a.example.com}}}, external: {type: LoadBalancer, domain: example.com, allowUnauthenticated: true}, commonLabels: {app.kubernetes.io/instance: same}}"
 	owners := map[string]string{}
 	selectors, pods := map[string][]labels.Set{}, map[string][]labels.Set{}
 	for _, name := range []string{"a", "a-master", "a-tserver", "a-master-0", "a-master-ui", "a-kudu", "a-config"} {

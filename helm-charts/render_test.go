@@ -14,9 +14,11 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
+	yamlserializer "k8s.io/apimachinery/pkg/runtime/serializer/yaml"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/dynamic/fake"
 	"k8s.io/client-go/kubernetes/scheme"
@@ -68,6 +70,9 @@ func (i install) render(t *testing.T) (objects, error) {
 	for _, file := range files {
 		for _, manifest := range releaseutil.SplitManifests(file) {
 			object, kind, err := decoder.Decode([]byte(manifest), nil, nil)
+			if runtime.IsNotRegisteredError(err) {
+				object, kind, err = yamlserializer.NewDecodingSerializer(unstructured.UnstructuredJSONScheme).Decode([]byte(manifest), nil, nil)
+			}
 			require.NoError(t, err, manifest)
 			name, err := meta.NewAccessor().Name(object)
 			require.NoError(t, err)

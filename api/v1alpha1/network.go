@@ -39,10 +39,10 @@ type TServerPorts struct {
 	Web int32 `json:"web,omitempty"`
 }
 
-// UI describes the Service and the Ingress of a role's web UI.
+// UI describes how a role's web UI is published. That needs security.web.spnego or external.allowUnauthenticated.
 // +kubebuilder:validation:XValidation:rule="!has(self.nodePort) || self.?type.orValue('ClusterIP') != 'ClusterIP'",message="ui.nodePort needs ui.type NodePort or LoadBalancer"
 type UI struct {
-	// The type of the Service. NodePort and LoadBalancer open this role's web port, which has no login, to everyone.
+	// The type of the Service. NodePort and LoadBalancer open this role's web port to everyone.
 	// +kubebuilder:default=ClusterIP
 	// +kubebuilder:validation:Enum=ClusterIP;NodePort;LoadBalancer
 	Type corev1.ServiceType `json:"type,omitempty"`
@@ -55,16 +55,55 @@ type UI struct {
 	// Annotations for the Service.
 	Annotations map[string]string `json:"annotations,omitempty"`
 
-	// Publishes the UI by an Ingress. That opens this role's web port, which has no login, to everyone.
+	// Publishes the UI by an Ingress. That opens this role's web port to everyone.
 	Ingress *Ingress `json:"ingress,omitempty"`
+
+	// Publishes the UI by an HTTPRoute of the Gateway API. That opens this role's web port to everyone.
+	Route *Route `json:"route,omitempty"`
+}
+
+// Route describes the HTTPRoute of a web UI.
+type Route struct {
+	// The host name that the UI is served under.
+	Host HostName `json:"host"`
+
+	// The Gateway that serves it.
+	Gateway GatewayReference `json:"gateway"`
+
+	// Annotations for the HTTPRoute.
+	Annotations map[string]string `json:"annotations,omitempty"`
+}
+
+// GatewayReference names a Gateway, or one of its listeners.
+type GatewayReference struct {
+	// The Gateway's name.
+	Name ObjectName `json:"name"`
+
+	// Its namespace, if that is not the cluster's.
+	Namespace NamespaceName `json:"namespace,omitempty"`
+
+	// The name of one listener. Without it, all that accept the route serve it.
+	SectionName ObjectName `json:"sectionName,omitempty"`
+}
+
+// NamespaceName is the name of a namespace.
+// +kubebuilder:validation:MaxLength=63
+// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
+type NamespaceName string
+
+// Jobs holds settings for the pods of all Jobs.
+type Jobs struct {
+	// Further labels for the pods, such as one that keeps them out of a service mesh.
+	PodLabels map[string]string `json:"podLabels,omitempty"`
+
+	// Further annotations for the pods. By default they ask Istio and Linkerd for a proxy that ends with the Job.
+	PodAnnotations map[string]string `json:"podAnnotations,omitempty"`
 }
 
 // Ingress describes the Ingress of a web UI.
 type Ingress struct {
 	// The host name that the UI is served under.
-	// +kubebuilder:validation:MaxLength=253
-	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$`
-	Host string `json:"host"`
+	Host HostName `json:"host"`
 
 	// The IngressClass. Without it Kubernetes uses its default class.
 	ClassName string `json:"className,omitempty"`
@@ -78,10 +117,20 @@ type Ingress struct {
 
 // NetworkPolicy says who may connect to Kudu.
 type NetworkPolicy struct {
-	// Admits only pods of the cluster's namespace, the operator and the peers in from. It takes effect only with a
+	// Admits only pods of the cluster's namespace, the operator and those named below. It takes effect only with a
 	// network plugin that enforces NetworkPolicies.
 	// +kubebuilder:default=true
 	Enabled *bool `json:"enabled,omitempty"`
+
+	// Namespaces whose pods may use Kudu. They reach the RPC ports only.
+	// +kubebuilder:validation:MaxItems=256
+	// +listType=atomic
+	ClientNamespaces []NamespaceName `json:"clientNamespaces,omitempty"`
+
+	// Namespaces whose pods may read the metrics, such as that of Prometheus. They reach the web ports only.
+	// +kubebuilder:validation:MaxItems=256
+	// +listType=atomic
+	MetricsNamespaces []NamespaceName `json:"metricsNamespaces,omitempty"`
 
 	// Further peers that may connect, on every port.
 	From []networkingv1.NetworkPolicyPeer `json:"from,omitempty"`

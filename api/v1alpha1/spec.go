@@ -6,7 +6,9 @@ import (
 )
 
 // KuduClusterSpec is the cluster that is wanted, and the values of the chart.
-// +kubebuilder:validation:XValidation:rule="(self.?security.?kerberos.hasValue() ? self.security.kerberos.realm : '') == (oldSelf.?security.?kerberos.hasValue() ? oldSelf.security.kerberos.realm : '') || self.hibernated && oldSelf.hibernated",message="Kerberos can be turned on or off, or its realm changed, only while the cluster is hibernated, because old and new servers could not talk to each other. Set hibernated to true, wait for the pods to go, make this change, and then set it to false"
+// +kubebuilder:validation:XValidation:rule="(self.?security.?kerberos.hasValue() ? self.security.kerberos.realm : '-') == (oldSelf.?security.?kerberos.hasValue() ? oldSelf.security.kerberos.realm : '-') || self.hibernated && oldSelf.hibernated",message="Kerberos can be turned on or off, or its realm changed, only while the cluster is hibernated, because old and new servers could not talk to each other. Set hibernated to true, wait for the pods to go, make this change, and then set it to false"
+// +kubebuilder:validation:XValidation:rule="self.?external.?type.orValue('None') == 'None' || self.?external.?allowUnauthenticated.orValue(false) || self.?security.?kerberos.hasValue()",message="external.type would make everyone who reaches those addresses a superuser. Set security.kerberos, or accept that with external.allowUnauthenticated: true"
+// +kubebuilder:validation:XValidation:rule="self.?master.?ui.optMap(ui, ui.type == 'ClusterIP' && !has(ui.ingress) && !has(ui.route)).orValue(true) && self.?tserver.?ui.optMap(ui, ui.type == 'ClusterIP' && !has(ui.ingress) && !has(ui.route)).orValue(true) || self.?external.?allowUnauthenticated.orValue(false) || self.?security.?web.?spnego.orValue(false)",message="a published web UI would show schemas, flags and logs with no login. Set security.web.spnego, or accept that with external.allowUnauthenticated: true"
 type KuduClusterSpec struct {
 	// The Kudu image that every server runs.
 	// +optional
@@ -47,6 +49,15 @@ type KuduClusterSpec struct {
 	// +optional
 	// +kubebuilder:default={}
 	NetworkPolicy NetworkPolicy `json:"networkPolicy,omitzero"`
+
+	// Addresses for clients outside Kubernetes.
+	// +optional
+	// +kubebuilder:default={}
+	External External `json:"external,omitzero"`
+
+	// Settings for the pods of all Jobs.
+	// +optional
+	Jobs Jobs `json:"jobs,omitzero"`
 
 	// How the data is evened out. The chart alone honours enabled, and always uses Kudu's rebalancer.
 	// +optional

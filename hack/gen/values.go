@@ -34,6 +34,7 @@ func valuesSchema(spec field) object {
 			"mayFound":         typed("boolean", "Whether masters without a catalog may found a cluster. Default: true."),
 			"mayJoin":          atLeast(-1, "The ordinal of the master that may join the others with an empty disk. Default: -1, none."),
 			"rebalanceRun":     atLeast(0, "The number of the run of Kudu's rebalancer to render as a Job. Default: 0, none."),
+			"assigned":         typed("object", "By pod name, the host and nodePort that were assigned to its outside Service."),
 			"masterImage":      typed("string", "The masters' full image reference. Default: image."),
 			"tserverImage":     typed("string", "The tservers' full image reference. Default: image."),
 		},

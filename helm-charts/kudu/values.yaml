@@ -48,13 +48,14 @@ master:
   resources: {}
   # Kudu flags for this role. They win over the top-level flags.
   flags: {}
-  # The web UI has no login. NodePort, LoadBalancer and an ingress open it to everyone.
+  # Publishing the web UI needs security.web.spnego or external.allowUnauthenticated.
   ui:
     # ClusterIP, NodePort or LoadBalancer. Add nodePort for a fixed port.
     type: ClusterIP
     # Annotations for the Service.
     annotations: {}
     # ingress: {host: master.example.com, className: nginx, tlsSecretName: kudu-tls, annotations: {}}
+    # route: {host: master.example.com, gateway: {name: public, namespace: gateways}}
   # Labels that a node must have.
   nodeSelector: {}
   # Taints that the pods tolerate.
@@ -109,13 +110,14 @@ tserver:
   resources: {}
   # Kudu flags for this role. They win over the top-level flags.
   flags: {}
-  # The web UI has no login. NodePort, LoadBalancer and an ingress open it to everyone.
+  # Publishing the web UI needs security.web.spnego or external.allowUnauthenticated.
   ui:
     # ClusterIP, NodePort or LoadBalancer. Add nodePort for a fixed port.
     type: ClusterIP
     # Annotations for the Service.
     annotations: {}
     # ingress: {host: tserver.example.com, className: nginx, tlsSecretName: kudu-tls, annotations: {}}
+    # route: {host: tserver.example.com, gateway: {name: public, namespace: gateways}}
   # Labels that a node must have.
   nodeSelector: {}
   # Taints that the pods tolerate.
@@ -161,8 +163,36 @@ security:
 networkPolicy:
   # Admits only this namespace, the operator and the peers below.
   enabled: true
-  # Further peers, such as [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: apps}}}].
+  # Namespaces whose pods may use Kudu, such as [apps].
+  clientNamespaces: []
+  # Namespaces whose pods may read the metrics, such as [monitoring].
+  metricsNamespaces: []
+  # Further NetworkPolicy peers, which may reach every port.
   from: []
+
+# Addresses for clients outside Kubernetes.
+external:
+  # None, NodePort or LoadBalancer. The chart alone must also be told the addresses, by the keys below.
+  type: None
+  # Accepts that whoever gets there is a superuser without Kerberos, and reads a published web UI without SPNEGO.
+  allowUnauthenticated: false
+  # Annotations for each server's Service.
+  annotations: {}
+  # LoadBalancer: the networks that may connect. Empty means all.
+  sourceRanges: []
+  # Single servers, such as {master-0: {loadBalancerIP: 203.0.113.10}}. Also host, nodePort and annotations.
+  servers: {}
+  # domain: kudu.example.com                         # each server is <pod>.<domain>
+  # loadBalancerClass: example.com/internal
+  # host: nodes.example.com                          # NodePort: how clients reach the nodes
+  # firstNodePorts: {master: 30100, tserver: 30110}  # NodePort: the other servers follow by ordinal
+
+# The pods of all Jobs.
+jobs:
+  # Further labels.
+  podLabels: {}
+  # Further annotations. By default they ask Istio and Linkerd for a proxy that ends with the Job.
+  podAnnotations: {}
 
 # Stops every pod, and keeps every disk and address.
 hibernated: false

@@ -26,6 +26,9 @@ type Held struct {
 
 	// Images holds the image of a role that must wait for the other's upgrade.
 	Images map[Role]string
+
+	// Assigned holds the outside addresses that the chart cannot know, by pod name.
+	Assigned map[string]Assigned
 }
 
 // HeldPool is what is rendered of one pool.

@@ -28,6 +28,10 @@ type Snapshot struct {
 
 	// Rendered is nil unless the release of this generation has been applied.
 	Rendered Rendered
+	// Unserved names the objects that the release lacks, because their CRD is not installed.
+	Unserved []string
+	// Outside holds the Services for outside clients, by pod name.
+	Outside map[string]Outside
 
 	Kudu Kudu
 	// AskedFlags names the flags that the reading asked each server for.

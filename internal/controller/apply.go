@@ -27,7 +27,7 @@ func (r *reconciler) apply(ctx context.Context, object *unstructured.Unstructure
 	t.kubernetes.Wrote(object)
 	switch {
 	case err == nil:
-		s.Rendered = t.release.Rendered
+		s.Rendered, s.Unserved = t.release.Rendered, t.release.Unserved
 	case errors.Is(err, release.ErrForeign) && s.Spec.Adopt:
 		return r.adopt(ctx, request, spec, s, t)
 	case errors.Is(err, release.ErrForeign):

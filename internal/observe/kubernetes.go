@@ -116,6 +116,7 @@ func (k *Kubernetes) Snapshot(ctx context.Context, kuduCluster *v1alpha1.KuduClu
 			return nil, err
 		}
 	}
+	s.Outside = readOutside(s, services.Items, pods.Items)
 	k.forgetAllBut(present)
 	return s, errors.Join(k.addSetProblems(ctx, s, owned), k.addReferences(ctx, s), k.addRebalancer(ctx, s, kuduCluster, pods.Items))
 }

@@ -41,4 +41,5 @@ func (v *view) doChores() {
 	v.replaceBrokenPods()
 	v.forgetWipedTServers()
 	v.setFlagsLive()
+	v.publishOutside()
 }

@@ -42,6 +42,7 @@ func (v *view) hold(masterList []int) cluster.Held {
 		MayJoin:          v.joiningMaster(masterList),
 		RebalanceRun:     v.runningRebalancer(),
 		Images:           v.heldImages(),
+		Assigned:         v.assigned(),
 	}
 	// One name that does not resolve stops a C++ client, so a removed master's Service stays.
 	held.MasterServices = max(held.PublishedMasters, v.Masters.Services)

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"reflect"
@@ -42,7 +43,7 @@ func (v *view) outdated(server cluster.Server) string {
 			return fmt.Sprintf("claim %s grows only when it is mounted again", claim.Name)
 		}
 	}
-	return v.outdatedFlag(server)
+	return cmp.Or(v.outdatedFlag(server), v.outdatedOutside(server))
 }
 
 func (v *view) outdatedFlag(server cluster.Server) string {

@@ -84,6 +84,7 @@ func TestPatchesCannotUndoASafetyRule(t *testing.T) {
 		{"NetworkPolicy", "[{op: replace, path: /spec/podSelector, value: {}}]", "changes spec.podSelector"},
 		{"Service", "spec: {selector: {app: postgres}}", "changes spec.selector"},
 		{"Service", "spec: {internalTrafficPolicy: Local}", "changes spec.internalTrafficPolicy"},
+		{"Service", "spec: {type: LoadBalancer}", "changes spec.type"},
 		{"ConfigMap", "data: {mayFound: 'yes'}", "changes data"},
 		{"PodDisruptionBudget", "spec: {maxUnavailable: 3}", "changes spec"},
 		{"Service", "spec: {externalIPs: [192.0.2.1]}", "externalIPs"},

@@ -19,8 +19,9 @@ var fixedFields = map[string][]string{
 		"spec.replicas", "spec.ordinals", "spec.selector", "spec.serviceName", "spec.podManagementPolicy", "spec.updateStrategy",
 		"spec.volumeClaimTemplates", "spec.persistentVolumeClaimRetentionPolicy", "spec.template.spec.readinessGates",
 	},
-	// Selectors and backends must not be turned on other people's pods.
-	"Service":             {"spec.selector"},
+	// Selectors and backends must not be turned on other people's pods. A Service's type needs an acknowledgement.
+	"Service":             {"spec.selector", "spec.type"},
+	"HTTPRoute":           {"spec.rules"},
 	"NetworkPolicy":       {"spec.podSelector"},
 	"Ingress":             {"spec.rules", "spec.defaultBackend"},
 	"ConfigMap":           {"data", "binaryData", "immutable"},
@@ -29,7 +30,7 @@ var fixedFields = map[string][]string{
 }
 
 // addressFields make a server's address stable. The web UIs' Services are only for people.
-var addressFields = []string{"spec.ports", "spec.publishNotReadyAddresses", "spec.clusterIP", "spec.clusterIPs", "spec.internalTrafficPolicy"}
+var addressFields = []string{"spec.ports", "spec.publishNotReadyAddresses", "spec.clusterIP", "spec.clusterIPs", "spec.internalTrafficPolicy", "spec.ipFamilies"}
 
 var (
 	ownKey = regexp.MustCompile(`^(app\.kubernetes\.io/(name|instance|component|managed-by)$|(kuduoperator\.io|(meta\.)?helm\.sh)/)`)

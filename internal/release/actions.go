@@ -60,7 +60,7 @@ func (a *actions) Get(name string, _ ...helmclient.GetOption) (*release.Release,
 		}
 	}
 	a.current = current
-	return current, nil
+	return current, a.forgetUnserved()
 }
 
 func (a *actions) Upgrade(name, namespace string, chart *chart.Chart, values map[string]any, options ...helmclient.UpgradeOption) (*release.Release, error) {
@@ -97,6 +97,11 @@ func (run *libraryRun) postRenderer(meta.RESTMapper, kube.Interface, client.Obje
 	return helmclient.PostRendererFunc(func(manifest *bytes.Buffer) (*bytes.Buffer, error) {
 		var edited *bytes.Buffer
 		edited, run.rendered, run.cause = postrender.Run(run.PostRender, manifest)
-		return edited, run.cause
+		if run.cause != nil {
+			return nil, run.cause
+		}
+		var served string
+		served, run.unserved, run.cause = dropUnserved(run.discovery, edited.String())
+		return bytes.NewBufferString(served), run.cause
 	})
 }

@@ -39,6 +39,7 @@ func newActionGetter(mgr ctrl.Manager) (*actionGetter, error) {
 
 func (g *actionGetter) actionsFor(ctx context.Context, object client.Object) (helmclient.ActionInterface, error) {
 	run := runOf(ctx)
+	run.discovery = g.discovery
 	getter, err := helmclient.NewActionClientGetter(g.configs,
 		// A rollback would force old counts and images back with no drain, and uninstall a failed adoption.
 		helmclient.WithFailureRollbacks(false),

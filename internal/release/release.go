@@ -14,6 +14,7 @@ import (
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/client-go/discovery"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -71,6 +72,8 @@ type Request struct {
 type Memory struct {
 	// Rendered is what the last successful pass applied.
 	Rendered cluster.Rendered
+	// Unserved names the objects that it left out, for lack of their CRD.
+	Unserved []string
 	// Failures counts the failed passes in a row for the current values.
 	Failures int
 	// Due is when the next full pass runs even if nothing changes.
@@ -103,6 +106,9 @@ func (r *Releaser) Apply(ctx context.Context, request Request, memory *Memory) e
 		return memory.err
 	}
 	memory.Rendered, memory.Failures, memory.Due = run.rendered, 0, time.Now().Add(r.period)
+	if memory.Unserved = run.unserved; len(run.unserved) > 0 {
+		memory.Due = time.Now().Add(min(r.period, unservedRetry))
+	}
 	return nil
 }
 
@@ -115,8 +121,10 @@ func (r *Releaser) Uninstall(ctx context.Context, object *unstructured.Unstructu
 // libraryRun is one call of the library. It reaches our seams through the context.
 type libraryRun struct {
 	Request
-	rendered cluster.Rendered
-	cleanUp  func() error
+	discovery discovery.ServerResourcesInterface
+	rendered  cluster.Rendered
+	unserved  []string
+	cleanUp   func() error
 	// cause is an error of ours, which the library would bury in words of its own.
 	cause error
 }

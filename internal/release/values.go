@@ -51,6 +51,11 @@ func Values(spec map[string]any, held cluster.Held, operatorNamespace string) ma
 	for role, image := range held.Images {
 		operator[string(role)+"Image"] = image
 	}
+	assigned := map[string]any{}
+	for pod, to := range held.Assigned {
+		assigned[pod] = map[string]any{"host": to.Host, "nodePort": to.NodePort}
+	}
+	operator["assigned"] = assigned
 	values["operator"] = operator
 	return values
 }

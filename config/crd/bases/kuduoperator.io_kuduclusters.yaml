@@ -149,6 +149,117 @@ spec:
                 - Delete
                 - Forbid
                 type: string
+              external:
+                default: {}
+                description: Addresses for clients outside Kubernetes.
+                properties:
+                  allowUnauthenticated:
+                    default: false
+                    description: |-
+                      Accepts that whoever reaches an outside address is a superuser, unless security.kerberos is set, and that whoever
+                      reaches a published web UI can read it, unless security.web.spnego is set.
+                    type: boolean
+                  annotations:
+                    additionalProperties:
+                      type: string
+                    description: Annotations for each server's outside Service.
+                    type: object
+                  domain:
+                    description: |-
+                      Makes each server's outside name its pod's name in this domain. You provide the DNS records; load balancers are
+                      annotated for ExternalDNS. Without it, the operator uses the address of the load balancer or of the pod's node.
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                    type: string
+                  firstNodePorts:
+                    additionalProperties:
+                      format: int32
+                      maximum: 65535
+                      minimum: 1
+                      type: integer
+                    description: |-
+                      For NodePort: the port of each group's first server, by master, tserver or tserver-POOL. The others follow by
+                      ordinal. Without it Kubernetes picks the ports, which only the operator can learn.
+                    maxProperties: 128
+                    type: object
+                    x-kubernetes-validations:
+                    - message: the keys are master, tserver and tserver-<pool>
+                      rule: self.all(name, name.matches('^(master|tserver(-[a-z][a-z0-9]*)?)$'))
+                  host:
+                    description: 'For NodePort: one name or IPv4 address by which
+                      clients reach the nodes.'
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                    type: string
+                  loadBalancerClass:
+                    description: 'For LoadBalancer: the implementation to use. Kubernetes
+                      refuses a change while the Services exist.'
+                    maxLength: 253
+                    type: string
+                  servers:
+                    additionalProperties:
+                      properties:
+                        annotations:
+                          additionalProperties:
+                            type: string
+                          type: object
+                        host:
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                          type: string
+                        loadBalancerIP:
+                          pattern: ^((25[0-5]|(2[0-4]|1[0-9]|[1-9])?[0-9])\.){3}(25[0-5]|(2[0-4]|1[0-9]|[1-9])?[0-9])$
+                          type: string
+                        nodePort:
+                          format: int32
+                          maximum: 65535
+                          minimum: 1
+                          type: integer
+                      type: object
+                    description: |-
+                      Settings of single servers, by the pod's name without the cluster's, such as master-0 or tserver-2. Each has any
+                      of host, nodePort, loadBalancerIP and annotations.
+                    maxProperties: 1024
+                    type: object
+                    x-kubernetes-validations:
+                    - message: the keys are pod names without the cluster's name,
+                        such as master-0 or tserver-2
+                      rule: self.all(name, name.matches('^(master|tserver(-[a-z][a-z0-9]*)?)-(0|[1-9][0-9]*)$'))
+                  sourceRanges:
+                    description: 'For LoadBalancer: the IPv4 networks that may connect,
+                      such as 203.0.113.0/24. Empty means all.'
+                    items:
+                      pattern: ^((25[0-5]|(2[0-4]|1[0-9]|[1-9])?[0-9])\.){3}(25[0-5]|(2[0-4]|1[0-9]|[1-9])?[0-9])/(3[0-2]|[12]?[0-9])$
+                      type: string
+                    maxItems: 64
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  type:
+                    default: None
+                    description: The type of each server's Service for outside clients,
+                      or None. Turning it on restarts the servers one at a time.
+                    enum:
+                    - None
+                    - NodePort
+                    - LoadBalancer
+                    type: string
+                type: object
+                x-kubernetes-validations:
+                - message: 'external.host and external.domain both name the servers:
+                    keep one'
+                  rule: '!has(self.host) || !has(self.domain)'
+                - message: external.host and external.firstNodePorts need external.type
+                    NodePort
+                  rule: self.?type.orValue('None') != 'LoadBalancer' || !has(self.host)
+                    && !has(self.firstNodePorts)
+                - message: external.sourceRanges and external.loadBalancerClass need
+                    external.type LoadBalancer. Guard node ports with the nodes' firewall
+                  rule: self.?type.orValue('None') != 'NodePort' || size(self.?sourceRanges.orValue([]))
+                    == 0 && !has(self.loadBalancerClass)
+                - message: a loadBalancerIP in external.servers needs external.type
+                    LoadBalancer
+                  rule: self.?type.orValue('None') != 'NodePort' || !has(self.servers)
+                    || self.servers.all(name, !has(self.servers[name].loadBalancerIP))
               flags:
                 additionalProperties:
                   x-kubernetes-preserve-unknown-fields: true
@@ -203,6 +314,22 @@ spec:
                     description: The image's tag. Quote one that looks like a number.
                     pattern: ^[A-Za-z0-9_][A-Za-z0-9_.-]{0,127}$
                     type: string
+                type: object
+              jobs:
+                description: Settings for the pods of all Jobs.
+                properties:
+                  podAnnotations:
+                    additionalProperties:
+                      type: string
+                    description: Further annotations for the pods. By default they
+                      ask Istio and Linkerd for a proxy that ends with the Job.
+                    type: object
+                  podLabels:
+                    additionalProperties:
+                      type: string
+                    description: Further labels for the pods, such as one that keeps
+                      them out of a service mesh.
+                    type: object
                 type: object
               master:
                 default: {}
@@ -3503,7 +3630,7 @@ spec:
                         type: object
                       ingress:
                         description: Publishes the UI by an Ingress. That opens this
-                          role's web port, which has no login, to everyone.
+                          role's web port to everyone.
                         properties:
                           annotations:
                             additionalProperties:
@@ -3533,10 +3660,50 @@ spec:
                         maximum: 65535
                         minimum: 1
                         type: integer
+                      route:
+                        description: Publishes the UI by an HTTPRoute of the Gateway
+                          API. That opens this role's web port to everyone.
+                        properties:
+                          annotations:
+                            additionalProperties:
+                              type: string
+                            description: Annotations for the HTTPRoute.
+                            type: object
+                          gateway:
+                            description: The Gateway that serves it.
+                            properties:
+                              name:
+                                description: The Gateway's name.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                type: string
+                              namespace:
+                                description: Its namespace, if that is not the cluster's.
+                                maxLength: 63
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                type: string
+                              sectionName:
+                                description: The name of one listener. Without it,
+                                  all that accept the route serve it.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          host:
+                            description: The host name that the UI is served under.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                            type: string
+                        required:
+                        - gateway
+                        - host
+                        type: object
                       type:
                         default: ClusterIP
                         description: The type of the Service. NodePort and LoadBalancer
-                          open this role's web port, which has no login, to everyone.
+                          open this role's web port to everyone.
                         enum:
                         - ClusterIP
                         - NodePort
@@ -3553,10 +3720,20 @@ spec:
                 description: Who may connect. Without Kerberos, Kudu treats anyone
                   who can connect as a superuser.
                 properties:
+                  clientNamespaces:
+                    description: Namespaces whose pods may use Kudu. They reach the
+                      RPC ports only.
+                    items:
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      type: string
+                    maxItems: 256
+                    type: array
+                    x-kubernetes-list-type: atomic
                   enabled:
                     default: true
                     description: |-
-                      Admits only pods of the cluster's namespace, the operator and the peers in from. It takes effect only with a
+                      Admits only pods of the cluster's namespace, the operator and those named below. It takes effect only with a
                       network plugin that enforces NetworkPolicies.
                     type: boolean
                   from:
@@ -3629,6 +3806,16 @@ spec:
                           x-kubernetes-map-type: atomic
                       type: object
                     type: array
+                  metricsNamespaces:
+                    description: Namespaces whose pods may read the metrics, such
+                      as that of Prometheus. They reach the web ports only.
+                    items:
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      type: string
+                    maxItems: 256
+                    type: array
+                    x-kubernetes-list-type: atomic
                 type: object
               overrideRule:
                 description: |-
@@ -7157,7 +7344,7 @@ spec:
                         type: object
                       ingress:
                         description: Publishes the UI by an Ingress. That opens this
-                          role's web port, which has no login, to everyone.
+                          role's web port to everyone.
                         properties:
                           annotations:
                             additionalProperties:
@@ -7187,10 +7374,50 @@ spec:
                         maximum: 65535
                         minimum: 1
                         type: integer
+                      route:
+                        description: Publishes the UI by an HTTPRoute of the Gateway
+                          API. That opens this role's web port to everyone.
+                        properties:
+                          annotations:
+                            additionalProperties:
+                              type: string
+                            description: Annotations for the HTTPRoute.
+                            type: object
+                          gateway:
+                            description: The Gateway that serves it.
+                            properties:
+                              name:
+                                description: The Gateway's name.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                type: string
+                              namespace:
+                                description: Its namespace, if that is not the cluster's.
+                                maxLength: 63
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                type: string
+                              sectionName:
+                                description: The name of one listener. Without it,
+                                  all that accept the route serve it.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          host:
+                            description: The host name that the UI is served under.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                            type: string
+                        required:
+                        - gateway
+                        - host
+                        type: object
                       type:
                         default: ClusterIP
                         description: The type of the Service. NodePort and LoadBalancer
-                          open this role's web port, which has no login, to everyone.
+                          open this role's web port to everyone.
                         enum:
                         - ClusterIP
                         - NodePort
@@ -7209,8 +7436,20 @@ spec:
                 not talk to each other. Set hibernated to true, wait for the pods
                 to go, make this change, and then set it to false
               rule: '(self.?security.?kerberos.hasValue() ? self.security.kerberos.realm
-                : '''') == (oldSelf.?security.?kerberos.hasValue() ? oldSelf.security.kerberos.realm
-                : '''') || self.hibernated && oldSelf.hibernated'
+                : ''-'') == (oldSelf.?security.?kerberos.hasValue() ? oldSelf.security.kerberos.realm
+                : ''-'') || self.hibernated && oldSelf.hibernated'
+            - message: 'external.type would make everyone who reaches those addresses
+                a superuser. Set security.kerberos, or accept that with external.allowUnauthenticated:
+                true'
+              rule: self.?external.?type.orValue('None') == 'None' || self.?external.?allowUnauthenticated.orValue(false)
+                || self.?security.?kerberos.hasValue()
+            - message: 'a published web UI would show schemas, flags and logs with
+                no login. Set security.web.spnego, or accept that with external.allowUnauthenticated:
+                true'
+              rule: self.?master.?ui.optMap(ui, ui.type == 'ClusterIP' && !has(ui.ingress)
+                && !has(ui.route)).orValue(true) && self.?tserver.?ui.optMap(ui, ui.type
+                == 'ClusterIP' && !has(ui.ingress) && !has(ui.route)).orValue(true)
+                || self.?external.?allowUnauthenticated.orValue(false) || self.?security.?web.?spnego.orValue(false)
           status:
             description: What the operator last saw, and what it is doing.
             properties:

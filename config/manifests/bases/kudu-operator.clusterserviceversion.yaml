@@ -124,6 +124,13 @@ spec:
             displayName: Restrict connections
             description: Admits only this namespace, the operator and the listed peers.
             x-descriptors: ["urn:alm:descriptor:com.tectonic.ui:booleanSwitch"]
+          - path: external
+            displayName: Outside clients
+            description: Gives every server a NodePort or LoadBalancer address.
+          - path: jobs
+            displayName: Jobs
+            description: Labels and annotations for the pods of all Jobs.
+            x-descriptors: ["urn:alm:descriptor:com.tectonic.ui:advanced"]
           - path: paused
             displayName: Paused
             description: The operator changes nothing, and keeps reporting.

@@ -16,6 +16,8 @@ source "$config/ask.sh"
 source "$config/disks.sh"
 # shellcheck source-path=SCRIPTDIR source=catalog.sh
 source "$config/catalog.sh"
+# shellcheck source-path=SCRIPTDIR source=external.sh
+source "$config/external.sh"
 
 # They are passed as arguments, because Kudu skips a flag file's bad lines in silence.
 read_flags() { mapfile -t flags <"$config/$group.flags"; }
@@ -94,6 +96,7 @@ main() {
   read_flags
   wait_while_suspended
   check_stored_format
+  wait_for_external_address
   if [[ $role == master ]]; then
     if has_catalog; then masters=$(<"$config/masters"); else prepare_empty_master; fi
     flags+=("--master_addresses=$masters")
@@ -104,6 +107,7 @@ main() {
     flags+=("--tserver_master_addrs=$masters")
   fi
   add_memory_flags
+  add_external_flags
   run_kudu
 }
 

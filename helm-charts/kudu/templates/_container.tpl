@@ -32,6 +32,8 @@ securityContext: {{- include "kudu.layers" (list $confined (get .root.Values .ro
 {{- define "kudu.ownEnv" -}}
 {{- $limited := ((include "kudu.resources" . | fromYaml).limits).memory -}}
 {{ include "kudu.hostEnv" . }}
+- name: POD_NODE_IP
+  valueFrom: {fieldRef: {apiVersion: v1, fieldPath: status.hostIP}}
 - name: KUDU_MASTERS
   valueFrom: {configMapKeyRef: {name: {{ .root.Release.Name }}-connection, key: masterAddresses}}
 - name: KUDU_MEMORY_BYTES

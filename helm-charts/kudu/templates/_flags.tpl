@@ -9,6 +9,9 @@
 {{- range list "rpc_bind_addresses" "webserver_interface" "webserver_port" }}
 {{ . }}: use master.ports and tserver.ports
 {{- end }}
+{{- range list "rpc_proxied_addresses" "rpc_proxy_advertised_addresses" "master_rpc_proxy_advertised_addresses" }}
+{{ . }}: use external
+{{- end }}
 {{- range list "fs_data_dirs" "fs_metadata_dir" "fs_wal_dir" }}
 {{ . }}: use master.storage and tserver.storage
 {{- end }}

@@ -14,10 +14,8 @@ The pod of a Job or test. Takes "root", "role" (its component), "scripts" (names
 {{- $container := include "kudu.container" $master | fromYaml }}
 {{- $_ := set $container.resources "requests" (dict "cpu" "10m" "memory" "64Mi") -}}
 metadata:
-  labels: {{- include "kudu.layers" (list $values.commonLabels (include "kudu.selector" . | fromYaml)) | nindent 4 }}
-  {{- with .annotations }}
-  annotations: {{- toYaml . | nindent 4 }}
-  {{- end }}
+  labels: {{- include "kudu.layers" (list $values.commonLabels $values.jobs.podLabels (include "kudu.selector" . | fromYaml)) | nindent 4 }}
+  annotations: {{- include "kudu.layers" (list (include "kudu.meshAnnotations" . | fromYaml) $values.jobs.podAnnotations .annotations) | nindent 4 }}
 spec:
   restartPolicy: Never
   {{- /* The chart's own ServiceAccount does not exist before the first sync. */}}

@@ -96,5 +96,5 @@ annotations: {{- include "kudu.layers" (list .root.Values.commonAnnotations .ann
 {{- define "kudu.ports" -}}
 {{- $ports := (get .root.Values .role).ports -}}
 - {name: rpc, port: {{ int $ports.rpc }}, targetPort: rpc, appProtocol: tcp}
-- {name: web, port: {{ int $ports.web }}, targetPort: web, appProtocol: http}
+- {name: web, port: {{ int $ports.web }}, targetPort: web, appProtocol: {{ include "kudu.webScheme" .root }}}
 {{- end }}

@@ -8,7 +8,7 @@ list or chart version, and of the operator's values only the image.
 {{- $credentials := include "kudu.serverCredentials" . | fromYaml }}
 {{- $annotations := dict
   "kubectl.kubernetes.io/default-container" "kudu"
-  "kuduoperator.io/flags-checksum" (include "kudu.flags" . | sha256sum) -}}
+  "kuduoperator.io/flags-checksum" (print (include "kudu.flags" .) (include "kudu.externalSettings" .) | sha256sum) -}}
 metadata:
   labels: {{- include "kudu.layers" (list $values.commonLabels $server.podLabels (include "kudu.poolSelector" . | fromYaml)) | nindent 4 }}
   annotations: {{- include "kudu.layers" (list $server.podAnnotations $annotations) | nindent 4 }}

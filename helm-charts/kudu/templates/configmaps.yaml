@@ -10,6 +10,8 @@ data:
   managed: {{ dig "managed" false $operator | quote }}
   mayFound: {{ dig "mayFound" true $operator | quote }}
   mayJoin: {{ dig "mayJoin" -1 $operator | int | quote }}
+  external: {{ include "kudu.externalLines" . | toJson }}
+  externalMasters: {{ include "kudu.externalMasters" . | quote }}
   suspend: {{ .Values.suspend | default "" | quote }}
   {{- range include "kudu.groups" . | fromJsonArray }}
   {{- dict (print .id ".flags") (include "kudu.flagLines" (set . "root" $)) | toYaml | nindent 2 }}
@@ -25,3 +27,6 @@ kind: ConfigMap
 metadata: {{- include "kudu.metadata" (dict "root" . "name" (print .Release.Name "-connection")) | nindent 2 }}
 data:
   masterAddresses: {{ include "kudu.masterAddresses" . | quote }}
+  {{- with include "kudu.externalMasters" . }}
+  externalMasterAddresses: {{ quote . }}
+  {{- end }}

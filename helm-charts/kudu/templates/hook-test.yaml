@@ -5,6 +5,6 @@
 {{- $_ := set $test "annotations" (dict "helm.sh/hook" "test" "helm.sh/hook-delete-policy" "before-hook-creation") }}
 apiVersion: v1
 kind: Pod
-metadata: {{- include "kudu.metadata" (set $test "name" (include "kudu.name" $test)) | nindent 2 }}
+metadata: {{- include "kudu.layers" (list $pod.metadata (include "kudu.metadata" (set $test "name" (include "kudu.name" $test)) | fromYaml)) | nindent 2 }}
 spec: {{- toYaml $pod.spec | nindent 2 }}
 {{- end }}

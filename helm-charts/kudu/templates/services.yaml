@@ -7,13 +7,14 @@ apiVersion: v1
 kind: Service
 metadata: {{- include "kudu.metadata" (dict "root" $ "role" . "name" (print $name "-ui") "annotations" $server.ui.annotations) | nindent 2 }}
 spec:
+  {{- include "kudu.ipFamily" . | nindent 2 }}
   type: {{ $server.ui.type }}
   selector: {{- include "kudu.selector" $role | nindent 4 }}
   ports:
     - name: web
       port: {{ int $server.ports.web }}
       targetPort: web
-      appProtocol: http
+      appProtocol: {{ include "kudu.webScheme" $ }}
       {{- with $server.ui.nodePort }}
       nodePort: {{ int . }}
       {{- end }}
@@ -26,6 +27,7 @@ apiVersion: v1
 kind: Service
 metadata: {{- include "kudu.metadata" (dict "root" $ "role" .role "name" (include "kudu.name" $group)) | nindent 2 }}
 spec:
+  {{- include "kudu.ipFamily" . | nindent 2 }}
   clusterIP: None
   publishNotReadyAddresses: true
   selector: {{- include "kudu.poolSelector" $group | nindent 4 }}
@@ -44,6 +46,7 @@ apiVersion: v1
 kind: Service
 metadata: {{- include "kudu.metadata" (dict "root" $ "role" $role.role "name" $pod) | nindent 2 }}
 spec:
+  {{- include "kudu.ipFamily" . | nindent 2 }}
   publishNotReadyAddresses: true
   selector:
     {{- include "kudu.selector" $role | nindent 4 }}
