@@ -21,6 +21,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/metrics/filters"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
+	"kuduoperator.io/kudu-operator/api/v1alpha1"
 	"kuduoperator.io/kudu-operator/internal/controller"
 	"kuduoperator.io/kudu-operator/internal/observe"
 	"kuduoperator.io/kudu-operator/internal/postrender"
@@ -77,7 +78,7 @@ func run() error {
 		}
 	}
 	scheme := runtime.NewScheme()
-	if err := clientgoscheme.AddToScheme(scheme); err != nil {
+	if err := errors.Join(clientgoscheme.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)); err != nil {
 		return err
 	}
 	manager, err := ctrl.NewManager(config, ctrl.Options{

@@ -95,6 +95,9 @@ const (
 	OperationJob       OperationType = "Job"
 )
 
+// RunsAsJob tells the types that run in a pod from those that are plans of the operator.
+func (t OperationType) RunsAsJob() bool { return t == OperationCheck || t == OperationJob }
+
 // RestartRequest selects the servers to restart.
 // +kubebuilder:validation:XValidation:rule="!has(self.role) || !has(self.server)",message="give restart.role or restart.server, and not both"
 type RestartRequest struct {

@@ -26,17 +26,18 @@ type KuduOperationStatus struct {
 	Targets []OperationTarget `json:"targets,omitempty"`
 	// The Job of a Check or a Job. Its log is kept for as long as the KuduOperation.
 	Job string `json:"job,omitempty"`
+	// That Job's UID. Once it is recorded, no other Job is created.
+	JobUID string `json:"jobUID,omitempty"`
 	// The UID of the KuduCluster that it started on. It does not carry on with another of that name.
 	ClusterUID string `json:"clusterUID,omitempty"`
 }
 
-// OperationTarget is a server as an operation found it. Only those very objects are ever deleted for it.
+// OperationTarget is a server as an operation found it.
 type OperationTarget struct {
 	// The name of the server's pod.
 	Server string `json:"server"`
-	// The UIDs of the pod to restart, or of the claims to replace.
-	// +listType=atomic
-	UIDs []string `json:"uids,omitempty"`
+	// The pod that a Restart replaces. A later one is left alone.
+	PodUID string `json:"podUID,omitempty"`
 }
 
 // OperationPhase says where an operation is in its life.
@@ -54,4 +55,14 @@ const (
 // Finished says that nothing more will be done.
 func (p OperationPhase) Finished() bool {
 	return p == OperationSucceeded || p == OperationFailed || p == OperationCancelled
+}
+
+// CurrentStep returns the first step that is not done.
+func (p *Plan) CurrentStep() Step {
+	for _, step := range p.Steps {
+		if step.State != StepDone {
+			return step
+		}
+	}
+	return Step{}
 }

@@ -124,8 +124,19 @@ rules:
   resources:
   - kuduclusters/finalizers
   - kuduclusters/status
+  - kuduoperations/finalizers
+  - kuduoperations/status
   verbs:
   - update
+- apiGroups:
+  - kuduoperator.io
+  resources:
+  - kuduoperations
+  verbs:
+  - delete
+  - get
+  - list
+  - watch
 - apiGroups:
   - networking.k8s.io
   resources:

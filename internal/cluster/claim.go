@@ -18,6 +18,8 @@ const (
 	NoteFormat = "kuduoperator.io/format"
 	// NoteMaintenance is the UUID that the operator put into maintenance mode.
 	NoteMaintenance = "kuduoperator.io/maintenance"
+	// NoteServerUUID is the UUID that the claim's server last answered with.
+	NoteServerUUID = "kuduoperator.io/server-uuid"
 	// NoteRetired is RetiredEmpty or RetiredUnseen.
 	NoteRetired = "kuduoperator.io/retired"
 )

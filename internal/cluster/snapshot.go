@@ -23,6 +23,9 @@ type Snapshot struct {
 	TServers Group
 	Pools    map[string]*Group
 
+	// Operations are the KuduOperations that have not finished, oldest first.
+	Operations []*v1alpha1.KuduOperation
+
 	// Rebalancer is the Job of the run that status names, or nil.
 	Rebalancer *Job
 

@@ -95,6 +95,9 @@ func Add(ctx context.Context, manager ctrl.Manager, options Options) error {
 		}
 		build.Watches(kind, handler.EnqueueRequestsFromMapFunc(owners))
 	}
+	if err := r.addOperations(ctx, build); err != nil {
+		return err
+	}
 	return build.Complete(r)
 }
 

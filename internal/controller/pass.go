@@ -57,6 +57,9 @@ func (r *reconciler) pass(ctx context.Context, object *unstructured.Unstructured
 		t.detail = observe.Detail{Lag: decision.WantLag, Flags: decision.WantFlags}
 		t.watcher.Aim(s, t.detail)
 	}
+	if !r.recordVerdicts(ctx, s, decision.Verdicts, t) {
+		return ctrl.Result{}, nil
+	}
 	// Status goes first. What it records must outlast a crash, and a conflict shows that the spec has moved on.
 	if err := r.report(ctx, object, s, held, decision, t); apierrors.IsConflict(err) {
 		return ctrl.Result{}, nil

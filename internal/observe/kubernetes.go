@@ -117,6 +117,9 @@ func (k *Kubernetes) Snapshot(ctx context.Context, kuduCluster *v1alpha1.KuduClu
 		}
 	}
 	s.Outside = readOutside(s, services.Items, pods.Items)
+	if err := k.addOperations(ctx, s, kuduCluster, present); err != nil {
+		return nil, err
+	}
 	k.forgetAllBut(present)
 	return s, errors.Join(k.addSetProblems(ctx, s, owned), k.addReferences(ctx, s), k.addRebalancer(ctx, s, kuduCluster, pods.Items))
 }

@@ -18,8 +18,8 @@ func (p Planner) Decide(stall *Stall) Decision {
 	v := p.view
 	v.Stall = cmp.Or(stall, v.foreignCatalog())
 	v.keepGates()
-	victim := ""
-	if v.Rendered != nil && v.Stall == nil {
+	victim, acting := "", v.Rendered != nil && v.Stall == nil
+	if acting {
 		v.doChores()
 		victim = v.runOperation()
 	}
@@ -28,12 +28,14 @@ func (p Planner) Decide(stall *Stall) Decision {
 	}
 	v.endQuiescing(victim)
 	v.report()
+	v.judgeRequests(acting)
 	return v.Decision
 }
 
 // doChores schedules the small repairs that need no plan and wait for none.
 func (v *view) doChores() {
 	v.recordOnClaims()
+	v.recordIdentities()
 	v.refreshMasterFiles()
 	v.noteShorterMasterList()
 	v.unretire()

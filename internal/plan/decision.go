@@ -19,6 +19,8 @@ type Decision struct {
 
 	// Plan is nil when no operation is running.
 	Plan *v1alpha1.Plan
+	// Verdicts say how KuduOperations stand, and are recorded before anything is done.
+	Verdicts []Verdict
 	// Stall is nil unless only a person can move the cluster on.
 	Stall *Stall
 	// Trouble says why Kudu is not fully healthy, and Outage why it is not available.

@@ -114,8 +114,8 @@ func (v *view) diagnoseSilence(server cluster.Server) *Stall {
 // diagnosePending is for a pod whose container has never run.
 func (v *view) diagnosePending(server cluster.Server, said string) *Stall {
 	fault := server.Pod.Fault
-	if why := stranded(server); why != "" && !v.Spec.RebuildOnLostNode {
-		return stalled("NodeLost", "%s cannot be scheduled, because %s. Bring the node back, or set spec.rebuildOnLostNode to rebuild the server elsewhere.", server.Name, why)
+	if why := stranded(server); why != "" && v.whyRetireDisks(server) == "" {
+		return stalled("NodeLost", "%s cannot be scheduled, because %s. Bring the node back, or rebuild the server elsewhere with a Replace operation or spec.rebuildOnLostNode.", server.Name, why)
 	} else if why != "" && v.Outage != "" {
 		return stalled("NodeLost", "%s cannot be scheduled, because %s. It cannot be rebuilt while a majority is missing. Bring the node back, or follow docs/recovery.md.", server.Name, why)
 	} else if why != "" {

@@ -59,7 +59,8 @@ func settled(t *testing.T, masters, tservers int) fixture {
 				Name: "data-0-" + server.Name, Disk: "data-0", Created: long, Labelled: true, Bound: true, Request: 10 * gib, Capacity: 10 * gib,
 				Notes: map[string]string{
 					cluster.NoteClusterID: "id", cluster.NoteMasters: formatOrdinals(ordinals), cluster.NoteVersion: "1.18.1",
-					cluster.NoteFormat: toJSON((&view{Snapshot: f.Snapshot}).format()),
+					cluster.NoteServerUUID: fmt.Sprintf("%.1s%d", server.Role, server.Ordinal),
+					cluster.NoteFormat:     toJSON((&view{Snapshot: f.Snapshot}).format()),
 				},
 			}}
 			f.Group(group).Servers[server.Ordinal] = server

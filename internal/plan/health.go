@@ -105,6 +105,7 @@ func (v *view) describeServer(server cluster.Server) v1alpha1.ServerStatus {
 		status.State = "Suspended"
 	case status.UUID == "" || !server.Pod.Serves():
 		status.State = "Down"
+		status.UUID = v.identity(server)
 	case !server.Pod.Ready():
 		status.State = "CatchingUp"
 	case server.Note(cluster.NoteMaintenance) != "":

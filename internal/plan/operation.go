@@ -98,7 +98,7 @@ func (v *view) lastOperation() string {
 
 func (v *view) run(op operation) (victim string, running bool) {
 	steps := op.steps(v)
-	goal := cluster.Goal{Operation: op.name, Scope: fmt.Sprint(v.wanted, v.count, v.evensOut(), v.Generation)}
+	goal := cluster.Goal{Operation: op.name, Scope: fmt.Sprint(v.wanted, v.count, v.evensOut(), v.Generation, v.requestScope())}
 	current, now := v.followMover(steps, goal)
 	for now == nil {
 		if current++; current == len(steps) {

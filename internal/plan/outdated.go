@@ -29,6 +29,8 @@ func (v *view) outdated(server cluster.Server) string {
 	// A person may be running a tool in it.
 	case v.isSuspended(server):
 		return ""
+	case v.restartOf(server) != nil:
+		return askedBy(v.restartOf(server))
 	case started.Image != wanted.Image:
 		return "its image changed"
 	case started.Asked != wanted.Asked && started.Template != wanted.Template:

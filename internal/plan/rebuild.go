@@ -9,8 +9,8 @@ import (
 	"kuduoperator.io/kudu-operator/internal/placement"
 )
 
-// rebuild gives one server at a time new, empty disks: because its claim was
-// deleted, or because its volume is tied to a node that it can no longer use.
+// rebuild gives one server at a time new, empty disks: because its claim was deleted, because
+// its volume is tied to a node that it can no longer use, or because a KuduOperation asks for it.
 var rebuild = operation{
 	name:    "Rebuild",
 	wanted:  func(v *view) bool { return len(v.nextToRebuild()) > 0 },
@@ -38,10 +38,21 @@ func stranded(server cluster.Server) string {
 	return claim.Stranded
 }
 
+// whyRetireDisks says why the operator is to delete a server's claims, or is empty.
+func (v *view) whyRetireDisks(server cluster.Server) string {
+	if r := v.replacementOf(server); r != nil {
+		return askedBy(r)
+	}
+	if v.Spec.RebuildOnLostNode && !v.departs(server) {
+		return stranded(server)
+	}
+	return ""
+}
+
 // nextToRebuild returns at most one server. One that is down goes first, since it holds up the others.
 func (v *view) nextToRebuild() []cluster.Server {
 	due := filter(v.everyRunning(), func(s cluster.Server) bool {
-		return hasDeletedClaim(s) || v.Spec.RebuildOnLostNode && stranded(s) != "" && !v.departs(s)
+		return hasDeletedClaim(s) || v.whyRetireDisks(s) != ""
 	})
 	for _, urgent := range []func(cluster.Server) bool{
 		func(s cluster.Server) bool { return !s.Pod.Serves() && hasDeletedClaim(s) },
@@ -59,10 +70,13 @@ func (v *view) nextToRebuild() []cluster.Server {
 // rebuildRefusal keeps the only copy of anything from being given up.
 func (v *view) rebuildRefusal() *Stall {
 	victim := v.nextToRebuild()[0]
+	return v.refusalToRebuild(victim, cmp.Or(v.whyRetireDisks(victim), stranded(victim), "its claim was deleted, and goes as soon as its pod does"))
+}
+
+func (v *view) refusalToRebuild(victim cluster.Server, why string) *Stall {
 	if victim.Pod == nil || victim.Pod.Deleting {
 		return nil
 	}
-	why := cmp.Or(stranded(victim), "its claim was deleted, and goes as soon as its pod does")
 	if victim.Role == cluster.MasterRole {
 		if len(v.held.MasterList) < 3 {
 			return stalled("OnlyCopy", "%s needs a new disk, because %s, but no other master could take over. Do not delete its pod. Raise spec.master.replicas to 3.", victim.Name, why)
@@ -124,10 +138,10 @@ var replaceDisks = step{"ReplaceDisks", func(v *view) *turn {
 	}
 	// A claim that was deleted takes no other with it. The start script sets the remains aside.
 	deletions := []Action{}
-	if v.Spec.RebuildOnLostNode && stranded(victim) != "" {
+	if v.whyRetireDisks(victim) != "" {
 		deletions = append(deletions, deleteClaimsOf(victim)...)
 	}
-	done := Event{true, "Rebuilding", fmt.Sprintf("Giving %s new disks, because %s", victim.Name, cmp.Or(stranded(victim), "its claim was deleted"))}
+	done := Event{true, "Rebuilding", fmt.Sprintf("Giving %s new disks, because %s", victim.Name, cmp.Or(v.whyRetireDisks(victim), "its claim was deleted"))}
 	if !v.isBroken(victim) {
 		return v.stopServer(victim, append([]Action{EvictPod{Server: victim, DryRun: true}}, deletions...), done)
 	}

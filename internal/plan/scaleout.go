@@ -24,7 +24,7 @@ var (
 		name: "Rebalance",
 		wanted: func(v *view) bool {
 			unrefused := v.atWantedCounts()
-			return unrefused && v.SettledTServers != v.count || v.EvenOutPending && (unrefused && v.evensOut() || v.movesInFlight() > 0)
+			return unrefused && (v.SettledTServers != v.count || v.rebalanceRequested()) || v.EvenOutPending && (unrefused && v.evensOut() || v.movesInFlight() > 0)
 		},
 		steps: settle,
 	}
@@ -38,7 +38,7 @@ const (
 )
 
 func (v *view) evensOut() bool {
-	return v.Spec.Rebalance.Enabled == nil || *v.Spec.Rebalance.Enabled
+	return v.Spec.Rebalance.Enabled == nil || *v.Spec.Rebalance.Enabled || v.rebalanceRequested()
 }
 
 var startServers = step{"StartServers", func(v *view) *turn {
@@ -56,8 +56,8 @@ var startServers = step{"StartServers", func(v *view) *turn {
 }}
 
 var evenOutReplicas = step{evenOutReplicasName, func(v *view) *turn {
-	if !v.EvenOutPending {
-		return nil
+	if !v.EvenOutPending && !v.rebalanceRequested() {
+		return v.finishWithdrawnMoves()
 	}
 	if v.runningRebalancer() > 0 {
 		return v.followRebalancer()

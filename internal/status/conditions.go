@@ -94,7 +94,7 @@ func summarize(s *cluster.Snapshot, d plan.Decision) (reason, message string, wo
 	case s.Rendered == nil:
 		return reasonSettling, "Applying the Helm release", true
 	case d.Plan != nil:
-		step := currentStep(d.Plan)
+		step := d.Plan.CurrentStep()
 		if step.Name == plan.Asleep {
 			return plan.Asleep, step.Message, false
 		}
@@ -124,15 +124,6 @@ func podsAreReady(s *cluster.Snapshot) bool {
 		}
 	}
 	return true
-}
-
-func currentStep(p *v1alpha1.Plan) v1alpha1.Step {
-	for _, step := range p.Steps {
-		if step.State != v1alpha1.StepDone {
-			return step
-		}
-	}
-	return v1alpha1.Step{}
 }
 
 // shorten keeps both ends, since a message ends with the way out.

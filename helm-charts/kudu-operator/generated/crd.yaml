@@ -9560,6 +9560,10 @@ spec:
                 description: The Job of a Check or a Job. Its log is kept for as long
                   as the KuduOperation.
                 type: string
+              jobUID:
+                description: That Job's UID. Once it is recorded, no other Job is
+                  created.
+                type: string
               message:
                 description: What it waits for, what it is doing, or how it ended.
                 type: string
@@ -9623,18 +9627,14 @@ spec:
                 description: The servers that it works on, as they were when it started.
                 items:
                   description: OperationTarget is a server as an operation found it.
-                    Only those very objects are ever deleted for it.
                   properties:
+                    podUID:
+                      description: The pod that a Restart replaces. A later one is
+                        left alone.
+                      type: string
                     server:
                       description: The name of the server's pod.
                       type: string
-                    uids:
-                      description: The UIDs of the pod to restart, or of the claims
-                        to replace.
-                      items:
-                        type: string
-                      type: array
-                      x-kubernetes-list-type: atomic
                   required:
                   - server
                   type: object
