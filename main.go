@@ -42,6 +42,7 @@ var (
 	probeAddress   = flag.String("health-probe-bind-address", ":8081", "The address of /healthz and /readyz, or 0 for none.")
 	metricsAddress = flag.String("metrics-bind-address", "0", "The address of /metrics, served over HTTPS to authorized callers, or 0 for none.")
 	namespaces     = flag.String("namespaces", os.Getenv("WATCH_NAMESPACE"), "The namespaces to watch, separated by commas. Empty means all.")
+	pprofAddress   = flag.String("pprof-bind-address", "0", "The address of Go's profiler, which is open to anyone who can reach it, or 0 for none.")
 	showVersion    = flag.Bool("version", false, "Print the version, and exit.")
 	watchesFile    = flag.String("watches-file", "", "A file to use in place of the built-in watches.yaml.")
 )
@@ -86,6 +87,7 @@ func run() error {
 		Cache:                         observe.CacheOptions(strings.Fields(strings.ReplaceAll(*namespaces, ",", " "))),
 		Metrics:                       metricsserver.Options{BindAddress: *metricsAddress, SecureServing: true, FilterProvider: filters.WithAuthenticationAndAuthorization},
 		HealthProbeBindAddress:        *probeAddress,
+		PprofBindAddress:              *pprofAddress,
 		LeaderElection:                *leaderElect,
 		LeaderElectionID:              "kudu-operator.kuduoperator.io",
 		LeaderElectionNamespace:       *leaseNamespace,
