@@ -61,6 +61,9 @@ type KuduClusterStatus struct {
 	// The running operation. Absent when there is nothing to do.
 	// +optional
 	Plan *Plan `json:"plan,omitempty"`
+	// What the Helm release was last checked against, so that a restarted operator need not render it again.
+	// +optional
+	Release *ReleaseReceipt `json:"release,omitempty"`
 	// The latest run of Kudu's own rebalancer, with rebalance.engine kudu.
 	// +optional
 	Rebalancer *RebalancerRun `json:"rebalancer,omitempty"`

@@ -20,8 +20,11 @@ func (r *reconciler) apply(ctx context.Context, object *unstructured.Unstructure
 		return nil, err
 	}
 	request.PostRender.RelatedImages = r.RelatedImages
-	if request.Fingerprint, err = t.kubernetes.Fingerprint(ctx, object); err != nil {
+	if request.Live, err = t.kubernetes.Released(ctx, object); err != nil {
 		return nil, err
+	}
+	if !t.applied {
+		t.applied, t.release = true, r.resume(s)
 	}
 	err = r.releaser.Apply(ctx, request, &t.release)
 	t.kubernetes.Wrote(object)
@@ -40,9 +43,23 @@ func (r *reconciler) apply(ctx context.Context, object *unstructured.Unstructure
 	return nil, nil
 }
 
+// resume spares an operator that has just started a full pass for a release that is as the last one left it.
+func (r *reconciler) resume(s *cluster.Snapshot) release.Memory {
+	if s.Status.Release == nil {
+		return release.Memory{}
+	}
+	rendered := cluster.Rendered{}
+	for _, id := range s.Groups(cluster.Roles...) {
+		if set := s.Group(id).Set; set != nil {
+			rendered[id] = set.Start
+		}
+	}
+	return r.releaser.Resume(*s.Status.Release, rendered)
+}
+
 // adopt makes a release of the chart alone the operator's. The next pass upgrades it.
 func (r *reconciler) adopt(ctx context.Context, request release.Request, spec map[string]any, s *cluster.Snapshot, t *tracked) (*plan.Stall, error) {
-	err := r.releaser.Adopt(ctx, request, spec, func(running cluster.Rendered) error {
+	err := r.releaser.Adopt(ctx, request, spec, &t.release, func(running cluster.Rendered) error {
 		return t.hook.Run(ctx, plan.StampPods(s, running))
 	})
 	if refusal, refused := errors.AsType[release.Refusal](err); refused {

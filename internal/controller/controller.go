@@ -4,6 +4,7 @@ package controller
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -60,6 +61,11 @@ type tracked struct {
 	hook       *hook.Hook
 	release    release.Memory
 	detail     observe.Detail
+	// applied says that this operator has looked at the release.
+	applied bool
+	// acting is set while tasks run beside the workers, and missed once a pass has been left out for that.
+	acting, missed atomic.Bool
+	wake           func()
 	// generation is the spec's, and generationSeen when it was first seen.
 	generation     int64
 	generationSeen time.Time
@@ -151,9 +157,9 @@ func (r *reconciler) track(ctx context.Context, request ctrl.Request, uid types.
 	}
 	t = &tracked{uid: uid, kubernetes: &observe.Kubernetes{Cache: r.manager.GetCache(), Live: r.manager.GetAPIReader()}}
 	t.life, t.end = context.WithCancel(ctrl.LoggerInto(r.life, ctrl.LoggerFrom(ctx)))
-	wake := func() { r.queue.Add(request) }
-	t.watcher = observe.NewWatcher(t.life, r.DialPods, wake)
-	t.hook = &hook.Hook{Namespace: request.Namespace, Kubernetes: r.manager.GetClient(), Kudu: t.watcher.Client, Writes: t.kubernetes, Acted: t.watcher.Poke, Wake: wake}
+	t.wake = func() { r.queue.Add(request) }
+	t.watcher = observe.NewWatcher(t.life, r.DialPods, t.wake)
+	t.hook = &hook.Hook{Namespace: request.Namespace, Kubernetes: r.manager.GetClient(), Kudu: t.watcher.Client, Writes: t.kubernetes, Acted: t.watcher.Poke, Wake: t.wake}
 	r.clusters[request.NamespacedName] = t
 	return t
 }

@@ -22,7 +22,7 @@ import (
 
 // pass observes, releases what is safe, decides, reports and acts.
 func (r *reconciler) pass(ctx context.Context, object *unstructured.Unstructured, t *tracked) (ctrl.Result, error) {
-	if t.kubernetes.Behind(object) {
+	if t.busy() || t.kubernetes.Behind(object) {
 		return ctrl.Result{}, nil
 	}
 	spec, kuduCluster, err := r.parse(object)
@@ -66,8 +66,34 @@ func (r *reconciler) pass(ctx context.Context, object *unstructured.Unstructured
 	} else if err != nil {
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
-	status.Record(r.recorder, object, t.hook.Carry(ctx, t.life, s.Kudu, decision))
-	return ctrl.Result{RequeueAfter: max(0, time.Until(t.release.Due))}, nil
+	t.act(decision, func() { status.Record(r.recorder, object, t.hook.Carry(t.life, t.life, s.Kudu, decision)) })
+	return ctrl.Result{RequeueAfter: max(0, time.Until(t.release.Due()))}, nil
+}
+
+// act carries a decision out. A task may wait for a server that has fallen silent,
+// so it holds up the next pass of its own cluster, and no worker.
+func (t *tracked) act(decision plan.Decision, carry func()) {
+	if len(decision.Tasks) == 0 {
+		carry()
+		return
+	}
+	t.acting.Store(true)
+	go func() {
+		carry()
+		if t.acting.Store(false); t.missed.Swap(false) {
+			t.wake()
+		}
+	}()
+}
+
+// busy says that tasks are running. Their end then starts a pass.
+func (t *tracked) busy() bool {
+	t.missed.Store(true)
+	if t.acting.Load() {
+		return true
+	}
+	t.missed.Store(false)
+	return false
 }
 
 // parse returns the spec with the watch's overrides, as values and as a type.
@@ -104,6 +130,11 @@ func (r *reconciler) report(ctx context.Context, object *unstructured.Unstructur
 	}
 	next, changed := status.Next(s, held, decision)
 	status.Export(client.ObjectKeyFromObject(object), next)
+	if last := s.Status.Release; t.applied {
+		// Someone else's harmless edit of an object is worth no write. It costs the next operator one full pass.
+		next.Release = t.release.Receipt()
+		changed = changed || (last == nil) != (next.Release == nil) || last != nil && last.Inputs != next.Release.Inputs
+	}
 	if !changed {
 		return nil
 	}

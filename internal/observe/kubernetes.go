@@ -161,7 +161,7 @@ const podCreationGrace = 10 * time.Second
 // addSetProblems asks why a StatefulSet lacks a pod. Only its events say.
 func (k *Kubernetes) addSetProblems(ctx context.Context, s *cluster.Snapshot, owned map[cluster.GroupID]*appsv1.StatefulSet) error {
 	for id, set := range owned {
-		if set.Status.Replicas >= *set.Spec.Replicas || s.Now.Sub(set.CreationTimestamp.Time) < podCreationGrace {
+		if set.Status.ObservedGeneration == 0 || set.Status.Replicas >= *set.Spec.Replicas || s.Now.Sub(set.CreationTimestamp.Time) < podCreationGrace {
 			continue
 		}
 		var events corev1.EventList

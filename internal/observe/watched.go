@@ -2,9 +2,6 @@ package observe
 
 import (
 	"context"
-	"fmt"
-	"slices"
-	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
@@ -12,6 +9,7 @@ import (
 	networkingv1 "k8s.io/api/networking/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
@@ -83,27 +81,21 @@ func ClustersOf(object client.Object) []string {
 	return nil
 }
 
-// Fingerprint changes whenever one of a release's objects does, other than in its status.
-func (k *Kubernetes) Fingerprint(ctx context.Context, kuduCluster client.Object) (string, error) {
-	var marks []string
+// Released returns the cache's own copies of a cluster's objects, of the kinds that the chart renders.
+func (k *Kubernetes) Released(ctx context.Context, kuduCluster client.Object) ([]metav1.Object, error) {
+	var objects []metav1.Object
 	for _, empty := range released {
 		list := empty.DeepCopyObject().(client.ObjectList)
 		if err := k.list(ctx, kuduCluster, list); err != nil {
-			return "", err
+			return nil, err
 		}
 		err := meta.EachListItem(list, func(item runtime.Object) error {
-			object := item.(client.Object)
-			version := object.GetResourceVersion()
-			if object.GetGeneration() > 0 {
-				version = fmt.Sprint(object.GetGeneration(), object.GetLabels(), object.GetAnnotations())
-			}
-			marks = append(marks, string(object.GetUID())+version)
+			objects = append(objects, item.(metav1.Object))
 			return nil
 		})
 		if err != nil {
-			return "", err
+			return nil, err
 		}
 	}
-	slices.Sort(marks)
-	return strings.Join(marks, " "), nil
+	return objects, nil
 }

@@ -10,6 +10,9 @@ import (
 	"sync"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/meta"
+
+	"kuduoperator.io/kudu-operator/api/v1alpha1"
 	"kuduoperator.io/kudu-operator/internal/cluster"
 	"kuduoperator.io/kudu-operator/internal/kudu"
 )
@@ -45,6 +48,9 @@ type target struct {
 	masters []string
 	webPort int32
 	detail  Detail
+	// pods counts those that can be dialled, and settled says that status reports nothing to do.
+	pods    int
+	settled bool
 }
 
 // NewWatcher returns a watcher that runs from its first Aim until ctx ends, and calls wake after each reading.
@@ -69,6 +75,8 @@ func (w *Watcher) Aim(s *cluster.Snapshot, detail Detail) {
 			next.masters = append(next.masters, server.Address)
 		}
 	}
+	next.pods = len(pods)
+	next.settled = s.Status.ObservedGeneration == s.Generation && meta.IsStatusConditionTrue(s.Status.Conditions, v1alpha1.ConditionReady)
 	w.mu.Lock()
 	last := w.target
 	w.target = next
@@ -128,6 +136,10 @@ func (w *Watcher) keep(reading cluster.Kudu, detail Detail) time.Duration {
 	}
 	if !reflect.DeepEqual(reading.MasterConfig, w.latest.Kudu.MasterConfig) {
 		w.pokedAt = reading.ReadAt
+	}
+	// There is no hurry without a pod to read, nor when a new operator finds all well.
+	if w.target.pods == 0 || w.target.settled && w.latest.Kudu.ReadAt.IsZero() && since.IsZero() {
+		w.pokedAt = time.Time{}
 	}
 	w.latest = Reading{reading, detail.Flags, since, membersSince(reading, w.latest.MembersSince)}
 	// A large cluster is never read for more than half of the time.

@@ -33,7 +33,8 @@ type GroupInput struct {
 	// Start lacks what only the manifest says: the image, the flags and the template's digest.
 	Start cluster.Start
 	// Sizes are those of the live StatefulSet's claim templates, by name.
-	Sizes map[string]string
+	// They change only with that object, so a digest of the input leaves them out.
+	Sizes map[string]string `json:"-"`
 }
 
 // manifest is a release's objects while they are being edited.

@@ -1,21 +1,14 @@
 package release
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 
 	helmclient "github.com/operator-framework/helm-operator-plugins/pkg/client"
 	"helm.sh/helm/v3/pkg/action"
 	"helm.sh/helm/v3/pkg/chart"
-	"helm.sh/helm/v3/pkg/kube"
-	helmpostrender "helm.sh/helm/v3/pkg/postrender"
 	"helm.sh/helm/v3/pkg/release"
 	"helm.sh/helm/v3/pkg/storage/driver"
-	"k8s.io/apimachinery/pkg/api/meta"
-	"sigs.k8s.io/controller-runtime/pkg/client"
-
-	"kuduoperator.io/kudu-operator/internal/postrender"
 )
 
 // ErrForeign says that the release with the KuduCluster's name was not made by the operator.
@@ -31,18 +24,15 @@ func ownerLabels() map[string]string {
 // actions is the library's Helm client, kept off other people's releases and out of dead ends.
 type actions struct {
 	helmclient.ActionInterface
-	run       *libraryRun
-	preflight func(current, next string) error
-	// The library asks for the release up to three times in a run.
-	current *release.Release
+	run         *libraryRun
+	preflight   func(current, next string) error
+	checkValues func(map[string]any) error
+	current     *release.Release
 	// next is the manifest of the library's dry run.
 	next string
 }
 
 func (a *actions) Get(name string, _ ...helmclient.GetOption) (*release.Release, error) {
-	if a.current != nil {
-		return a.current, nil
-	}
 	current, err := a.Config().Releases.Last(name)
 	if err != nil {
 		return nil, err
@@ -63,6 +53,13 @@ func (a *actions) Get(name string, _ ...helmclient.GetOption) (*release.Release,
 	return current, a.forgetUnserved()
 }
 
+func (a *actions) Install(name, namespace string, chart *chart.Chart, values map[string]any, options ...helmclient.InstallOption) (*release.Release, error) {
+	if a.run.cause = a.checkValues(values); a.run.cause != nil {
+		return nil, a.run.cause
+	}
+	return a.ActionInterface.Install(name, namespace, chart, values, options...)
+}
+
 func (a *actions) Upgrade(name, namespace string, chart *chart.Chart, values map[string]any, options ...helmclient.UpgradeOption) (*release.Release, error) {
 	var settings action.Upgrade
 	for _, option := range options {
@@ -70,10 +67,14 @@ func (a *actions) Upgrade(name, namespace string, chart *chart.Chart, values map
 			return nil, err
 		}
 	}
-	if !settings.DryRun {
-		if a.run.cause = a.preflight(a.current.Manifest, a.next); a.run.cause != nil {
-			return nil, a.run.cause
-		}
+	// The library makes a dry run before every upgrade.
+	if settings.DryRun {
+		a.run.cause = a.checkValues(values)
+	} else {
+		a.run.cause = a.preflight(a.current.Manifest, a.next)
+	}
+	if a.run.cause != nil {
+		return nil, a.run.cause
 	}
 	upgraded, err := a.ActionInterface.Upgrade(name, namespace, chart, values, options...)
 	if err == nil {
@@ -91,17 +92,4 @@ func (a *actions) Uninstall(name string, options ...helmclient.UninstallOption) 
 		return nil, err
 	}
 	return a.ActionInterface.Uninstall(name, options...)
-}
-
-func (run *libraryRun) postRenderer(meta.RESTMapper, kube.Interface, client.Object) helmpostrender.PostRenderer {
-	return helmclient.PostRendererFunc(func(manifest *bytes.Buffer) (*bytes.Buffer, error) {
-		var edited *bytes.Buffer
-		edited, run.rendered, run.cause = postrender.Run(run.PostRender, manifest)
-		if run.cause != nil {
-			return nil, run.cause
-		}
-		var served string
-		served, run.unserved, run.cause = dropUnserved(run.discovery, edited.String())
-		return bytes.NewBufferString(served), run.cause
-	})
 }

@@ -2,6 +2,7 @@ package release
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -21,9 +22,15 @@ type Refusal string
 
 func (r Refusal) Error() string { return string(r) }
 
+// comparison is a refusal that holds for one spec and one revision.
+type comparison struct {
+	subject string
+	refusal Refusal
+}
+
 // Adopt marks a release of the chart alone as the operator's, if the spec renders
 // just what is running. Before that it calls prepare with what the pods run.
-func (r *Releaser) Adopt(ctx context.Context, request Request, spec map[string]any, prepare func(cluster.Rendered) error) error {
+func (r *Releaser) Adopt(ctx context.Context, request Request, spec map[string]any, memory *Memory, prepare func(cluster.Rendered) error) error {
 	config, err := r.actions.configs.ActionConfigFor(ctx, request.Object)
 	if err != nil {
 		return err
@@ -39,7 +46,15 @@ func (r *Releaser) Adopt(ctx context.Context, request Request, spec map[string]a
 	case len(request.PostRender.Patches) > 0:
 		return Refusal("spec.patches would change it. Add them after the adoption.")
 	}
+	// A refused adoption is tried on every pass, and rendering is most of its cost.
+	subject := fmt.Sprint(request.Object.GetGeneration(), theirs.Version, theirs.Info.LastDeployed)
+	if memory.compared.subject == subject {
+		return memory.compared.refusal
+	}
 	if err := r.compare(theirs, spec); err != nil {
+		if refusal, refused := errors.AsType[Refusal](err); refused {
+			memory.compared = comparison{subject, refusal}
+		}
 		return err
 	}
 	if err := r.checkRolledOut(ctx, theirs, request.PostRender); err != nil {

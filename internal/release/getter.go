@@ -8,6 +8,7 @@ import (
 	helmclient "github.com/operator-framework/helm-operator-plugins/pkg/client"
 	"helm.sh/helm/v3/pkg/action"
 	"helm.sh/helm/v3/pkg/chartutil"
+	"helm.sh/helm/v3/pkg/kube"
 	"k8s.io/apimachinery/pkg/util/cache"
 	"k8s.io/client-go/discovery"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -24,9 +25,10 @@ type actionGetter struct {
 	discovery discovery.DiscoveryInterface
 	// Left to itself, Helm would run discovery again for every render.
 	capabilities *cache.Expiring
+	checkValues  func(map[string]any) error
 }
 
-func newActionGetter(mgr ctrl.Manager) (*actionGetter, error) {
+func newActionGetter(mgr ctrl.Manager, checkValues func(map[string]any) error) (*actionGetter, error) {
 	// Records that the KuduCluster owned could be collected before the uninstall.
 	storage := helmclient.DefaultSecretsStorageDriver(helmclient.SecretsStorageDriverOpts{DisableOwnerRefInjection: true})
 	configs, err := helmclient.NewActionConfigGetter(mgr.GetConfig(), mgr.GetRESTMapper(), helmclient.StorageDriverMapper(storage))
@@ -34,22 +36,21 @@ func newActionGetter(mgr ctrl.Manager) (*actionGetter, error) {
 		return nil, err
 	}
 	discoveryClient, err := discovery.NewDiscoveryClientForConfigAndClient(mgr.GetConfig(), mgr.GetHTTPClient())
-	return &actionGetter{configs, mgr.GetClient(), mgr.GetAPIReader(), discoveryClient, cache.NewExpiring()}, err
+	return &actionGetter{configs, mgr.GetClient(), mgr.GetAPIReader(), discoveryClient, cache.NewExpiring(), checkValues}, err
 }
 
 func (g *actionGetter) actionsFor(ctx context.Context, object client.Object) (helmclient.ActionInterface, error) {
-	run := runOf(ctx)
-	run.discovery = g.discovery
+	objects := &kubeClient{run: runOf(ctx)}
+	objects.run.discovery = g.discovery
 	getter, err := helmclient.NewActionClientGetter(g.configs,
 		// A rollback would force old counts and images back with no drain, and uninstall a failed adoption.
 		helmclient.WithFailureRollbacks(false),
-		helmclient.AppendPostRenderers(run.postRenderer),
 		// OpenAPI validation takes most of a pass's CPU, and the API server validates anyway.
-		helmclient.AppendInstallOptions(func(install *action.Install) error {
+		helmclient.AppendInstallOptions(helmclient.WithInstallPostRenderer(objects), func(install *action.Install) error {
 			install.DisableOpenAPIValidation, install.DisableHooks, install.Labels = true, true, ownerLabels()
 			return nil
 		}),
-		helmclient.AppendUpgradeOptions(func(upgrade *action.Upgrade) error {
+		helmclient.AppendUpgradeOptions(helmclient.WithUpgradePostRenderer(objects), func(upgrade *action.Upgrade) error {
 			upgrade.DisableOpenAPIValidation, upgrade.DisableHooks = true, true
 			return nil
 		}),
@@ -65,10 +66,13 @@ func (g *actionGetter) actionsFor(ctx context.Context, object client.Object) (he
 	if err != nil {
 		return nil, err
 	}
-	if helm.Config().Capabilities, err = g.sharedCapabilities(); err != nil {
+	config := helm.Config()
+	objects.Client, config.KubeClient = config.KubeClient.(*kube.Client), objects
+	config.Releases.Driver = &records{config.Releases.Driver, map[string]answer{}}
+	if config.Capabilities, err = g.sharedCapabilities(); err != nil {
 		return nil, fmt.Errorf("asking Kubernetes for its version and APIs: %w", err)
 	}
-	return &actions{ActionInterface: helm, run: run, preflight: g.preflight(ctx)}, nil
+	return &actions{ActionInterface: helm, run: objects.run, preflight: g.preflight(ctx), checkValues: g.checkValues}, nil
 }
 
 func (g *actionGetter) sharedCapabilities() (*chartutil.Capabilities, error) {

@@ -4,8 +4,6 @@ package release
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/json"
 	"time"
 
 	helmclient "github.com/operator-framework/helm-operator-plugins/pkg/client"
@@ -13,22 +11,19 @@ import (
 	"github.com/operator-framework/helm-operator-plugins/pkg/values"
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/discovery"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"kuduoperator.io/kudu-operator/api/v1alpha1"
 	"kuduoperator.io/kudu-operator/internal/cluster"
 	"kuduoperator.io/kudu-operator/internal/postrender"
 )
 
-const (
-	// Every pass of the library decodes every stored revision.
-	keptRevisions = 3
-
-	firstRetry = 2 * time.Second
-	lastRetry  = 5 * time.Minute
-)
+// Every pass of the library decodes every stored revision.
+const keptRevisions = 3
 
 // Releaser installs, upgrades, repairs and uninstalls releases.
 type Releaser struct {
@@ -36,17 +31,26 @@ type Releaser struct {
 	actions *actionGetter
 	chart   *chart.Chart
 	period  time.Duration
+	// renderer is a digest of the chart and of this program.
+	renderer string
 }
 
 // New wires the library for one watch.
 func New(mgr ctrl.Manager, watch Watch) (*Releaser, error) {
-	actions, err := newActionGetter(mgr)
+	actions, err := newActionGetter(mgr, valuesCheck(watch.Chart))
 	if err != nil {
 		return nil, err
 	}
+	renderer, err := rendererDigest(watch.Chart)
+	if err != nil {
+		return nil, err
+	}
+	// The actions check the values.
+	unchecked := *watch.Chart
+	unchecked.Schema = nil
 	library, err := reconciler.New(
 		reconciler.WithGroupVersionKind(watch.GroupVersionKind),
-		reconciler.WithChart(*watch.Chart),
+		reconciler.WithChart(unchecked),
 		reconciler.WithClient(libraryClient{mgr.GetClient()}),
 		reconciler.WithActionClientGetter(helmclient.ActionClientGetterFunc(actions.actionsFor)),
 		reconciler.WithLog(mgr.GetLogger().WithName("helm")),
@@ -55,7 +59,7 @@ func New(mgr ctrl.Manager, watch Watch) (*Releaser, error) {
 		reconciler.WithMaxReleaseHistory(keptRevisions),
 		reconciler.WithWaitForDeletionTimeout(time.Second),
 	)
-	return &Releaser{library: library, actions: actions, chart: watch.Chart, period: watch.ReconcilePeriod.Duration}, err
+	return &Releaser{library: library, actions: actions, chart: watch.Chart, period: watch.ReconcilePeriod.Duration, renderer: renderer}, err
 }
 
 // Request is one cluster's wanted release.
@@ -64,52 +68,25 @@ type Request struct {
 	Object     *unstructured.Unstructured
 	Values     map[string]any
 	PostRender postrender.Input
-	// Fingerprint changes whenever one of the release's live objects does.
-	Fingerprint string
-}
-
-// Memory is what is remembered of a cluster's release between passes. Losing it costs one full pass.
-type Memory struct {
-	// Rendered is what the last successful pass applied.
-	Rendered cluster.Rendered
-	// Unserved names the objects that it left out, for lack of their CRD.
-	Unserved []string
-	// Failures counts the failed passes in a row for the current values.
-	Failures int
-	// Due is when the next full pass runs even if nothing changes.
-	Due time.Time
-
-	inputs      [sha256.Size]byte
-	fingerprint string
-	err         error
+	// Live holds the cached objects with the cluster's labels, of the kinds that the chart renders.
+	Live []metav1.Object
 }
 
 // Apply makes the release match the request. It does nothing while neither the values
 // nor the live objects have changed, and repeats a failure's error until the next retry is due.
 func (r *Releaser) Apply(ctx context.Context, request Request, memory *Memory) error {
-	encoded, err := json.Marshal([]any{request.Values, request.PostRender, request.Object.GetUID()})
+	inputs, err := postrender.Digest([]any{r.renderer, request.Values, request.PostRender, request.Object.GetUID()})
 	if err != nil {
 		return err
 	}
-	inputs := sha256.Sum256(encoded)
-	if inputs != memory.inputs {
-		memory.Failures = 0
-	} else if time.Now().Before(memory.Due) && (memory.err != nil || request.Fingerprint == memory.fingerprint) {
-		return memory.err
+	run := &libraryRun{Request: request, versions: versions{}}
+	for _, object := range request.Live {
+		run.versions.note(object)
 	}
-
-	run := &libraryRun{Request: request}
-	memory.inputs, memory.fingerprint, memory.err = inputs, request.Fingerprint, r.run(ctx, run)
-	if memory.err != nil {
-		memory.Due = time.Now().Add(min(firstRetry<<min(2*memory.Failures, 10), lastRetry))
-		memory.Failures++
-		return memory.err
+	if now := (v1alpha1.ReleaseReceipt{Inputs: inputs, Objects: run.versions.digest()}); !memory.answers(now) {
+		memory.keep(now, run, r.run(ctx, run), r.period)
 	}
-	memory.Rendered, memory.Failures, memory.Due = run.rendered, 0, time.Now().Add(r.period)
-	if memory.Unserved = run.unserved; len(run.unserved) > 0 {
-		memory.Due = time.Now().Add(min(r.period, unservedRetry))
-	}
-	return nil
+	return memory.err
 }
 
 // Uninstall removes the release of an object that is being deleted, calls
@@ -124,7 +101,9 @@ type libraryRun struct {
 	discovery discovery.ServerResourcesInterface
 	rendered  cluster.Rendered
 	unserved  []string
-	cleanUp   func() error
+	// versions are those of the live objects, with Helm's writes laid over them.
+	versions versions
+	cleanUp  func() error
 	// cause is an error of ours, which the library would bury in words of its own.
 	cause error
 }

@@ -28,10 +28,11 @@ const home = "kudu-operator-system"
 type Plane struct {
 	// Client has an administrator's rights. Its requests are not counted.
 	Client client.WithWatch
+	// Kubeconfig is the path of the operator's credentials.
+	Kubeconfig string
 
-	t          *testing.T
-	kubeconfig string
-	audit      *auditLog
+	t     *testing.T
+	audit *auditLog
 }
 
 // Start starts the servers that are on PATH, until the test ends. Each edit is applied to every CRD.
@@ -54,7 +55,7 @@ func Start(t *testing.T, edits ...func(*apiextensionsv1.CustomResourceDefinition
 		ControlPlaneStartTimeout: 5 * time.Minute,
 		ControlPlaneStopTimeout:  5 * time.Minute,
 	}
-	p := &Plane{t: t, kubeconfig: filepath.Join(t.TempDir(), "kubeconfig")}
+	p := &Plane{t: t, Kubeconfig: filepath.Join(t.TempDir(), "kubeconfig")}
 	flags := environment.ControlPlane.GetAPIServer().Configure().
 		Set("service-cluster-ip-range", "10.0.0.0/16").
 		Set("enable-priority-and-fairness", "false").
@@ -70,7 +71,7 @@ func Start(t *testing.T, edits ...func(*apiextensionsv1.CustomResourceDefinition
 	require.NoError(t, err)
 	kubeconfig, err := user.KubeConfig()
 	require.NoError(t, err)
-	require.NoError(t, os.WriteFile(p.kubeconfig, kubeconfig, 0o600))
+	require.NoError(t, os.WriteFile(p.Kubeconfig, kubeconfig, 0o600))
 	p.Client, err = client.NewWithWatch(config, client.Options{})
 	require.NoError(t, err)
 	p.Create(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: home}})

@@ -56,7 +56,7 @@ func (p *Plane) Run(command ...string) *Operator {
 	output, err := os.Create(filepath.Join(p.t.TempDir(), "operator.log"))
 	require.NoError(p.t, err)
 	o := &Operator{plane: p, command: exec.Command(command[0], command[1:]...)}
-	o.command.Env = []string{"KUBECONFIG=" + p.kubeconfig, "POD_NAMESPACE=" + home}
+	o.command.Env = []string{"KUBECONFIG=" + p.Kubeconfig, "POD_NAMESPACE=" + home}
 	o.command.Stdout, o.command.Stderr = output, output
 	require.NoError(p.t, o.command.Start())
 	require.NoError(p.t, output.Close())

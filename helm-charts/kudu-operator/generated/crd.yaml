@@ -8181,6 +8181,20 @@ spec:
                 - number
                 - state
                 type: object
+              release:
+                description: What the Helm release was last checked against, so that
+                  a restarted operator need not render it again.
+                properties:
+                  inputs:
+                    description: A digest of the operator, the chart and the values.
+                    type: string
+                  objects:
+                    description: A digest of the versions of the release's objects.
+                    type: string
+                required:
+                - inputs
+                - objects
+                type: object
               selector:
                 description: The label selector of the tserver pods, for the scale
                   subresource.
