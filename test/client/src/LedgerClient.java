@@ -9,10 +9,11 @@ import org.apache.kudu.client.KuduTable;
 public final class LedgerClient {
   private static final String USAGE = String.join("\n",
       "usage: ledger-client write  MASTERS TABLE LEDGER   write and scan until standard input ends",
+      "       ledger-client time   MASTERS TABLE LEDGER   time single writes until a line is typed",
       "       ledger-client verify MASTERS TABLE LEDGER   compare the table with the acknowledged rows");
 
   public static void main(String[] args) throws Exception {
-    if (args.length != 4 || !args[0].matches("write|verify")) {
+    if (args.length != 4 || !args[0].matches("write|time|verify")) {
       System.err.println(USAGE);
       System.exit(2);
     }
@@ -20,9 +21,11 @@ public final class LedgerClient {
     try (KuduClient client = new KuduClient.KuduClientBuilder(args[1]).workerCount(1).build()) {
       KuduTable table = client.openTable(args[2]);
       Ledger ledger = new Ledger(Path.of(args[3]));
-      passed = args[0].equals("write")
-          ? new Workload(client, table, ledger).run()
-          : verify(client, table, ledger);
+      passed = switch (args[0]) {
+        case "write" -> new Workload(client, table, ledger).run();
+        case "time" -> Stopwatch.run(client.newSession(), table, ledger);
+        default -> verify(client, table, ledger);
+      };
     }
     System.exit(passed ? 0 : 1);
   }
