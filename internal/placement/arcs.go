@@ -1,11 +1,5 @@
 package placement
 
-// arc is a way to send one more unit out of a node.
-type arc struct {
-	to   int
-	cost int64
-}
-
 // ends returns the nodes that a link leaves and enters.
 func (n *network) ends(link int) (tail, head int) {
 	switch {
@@ -48,47 +42,48 @@ func (n *network) linkCost(link int, direction int32) int64 {
 	return n.groups[g].weight * int64(direction*(1+past&^(n.grains[g]-1)))
 }
 
-func (m mark) cost() int64 { return int64(^m & home) }
-
-// arcs appends a node's arcs. They are worked out on demand, since there is one
-// for every tablet and server.
-func (n *network) arcs(node int, arcs []arc) []arc {
-	switch {
-	case node < n.firstSlot:
-		g, server := node/len(n.open), node%len(n.open)
-		_, parent := n.ends(node)
-		arcs = append(arcs, arc{parent, n.linkCost(node, 1)})
-		for _, child := range n.groups[g].children {
-			cell := n.cell(child, server)
-			arcs = append(arcs, arc{cell, n.linkCost(cell, -1)})
-		}
-		for _, item := range n.tenants[node] {
-			if m := *n.mark(int(item), server); m&held != 0 {
-				arcs = append(arcs, arc{n.slot(int(item), n.zoneOf[server]), -m.cost()})
-			}
-		}
-	case node < n.firstItem:
-		item, zone := (node-n.firstSlot)/len(n.members), (node-n.firstSlot)%len(n.members)
-		marks, cells := n.marks[item*len(n.open):], n.cell(n.items[item].group, 0)
-		for _, server := range n.items[item].choices[zone] {
-			if m := marks[server]; m&(held|barred) == 0 {
-				arcs = append(arcs, arc{cells + server, m.cost()})
-			}
-		}
-		if len(n.members) > 1 && n.links[node].flow > 0 {
-			arcs = append(arcs, arc{n.firstItem + item, n.linkCost(node, -1)})
-		}
-	case node < n.sink:
-		for zone := range n.members {
-			slot := n.slot(node-n.firstItem, zone)
-			arcs = append(arcs, arc{slot, n.linkCost(slot, 1)})
-		}
-	default:
-		for server := range n.open {
-			arcs = append(arcs, arc{server, n.linkCost(server, -1)})
+// offerArcs offers each node that one more unit could go to from this one. The arcs are worked out on demand.
+func (s *solver) offerArcs(node int, base int64) {
+	offerLink := func(to, link int, direction int32) {
+		if !s.nodes[to].settled {
+			s.offer(to, base+s.linkCost(link, direction))
 		}
 	}
-	return arcs
+	switch {
+	case node < s.firstSlot:
+		g, server := node/len(s.open), node%len(s.open)
+		s.copies.closed.add(g, server)
+		parent := s.sink
+		if g > 0 {
+			parent = s.cell(s.groups[g].parent, server)
+		}
+		offerLink(parent, node, 1)
+		for _, child := range s.groups[g].children {
+			offerLink(s.cell(child, server), s.cell(child, server), -1)
+		}
+		for _, t := range s.tenants[node] {
+			s.offer(s.slot(int(t.item), s.zoneOf[server]), base-int64(t.cost))
+		}
+	case node < s.firstItem:
+		item, zone := (node-s.firstSlot)/len(s.members), (node-s.firstSlot)%len(s.members)
+		for word, left := range s.left.of(item) {
+			for left &= s.inZone.of(zone)[word]; left != 0; left &= left - 1 {
+				s.offer(s.cell(int(s.groupOf[item]), firstServer(word, left)), base)
+			}
+		}
+		s.offerCopies(item, zone, base)
+		if len(s.members) > 1 && s.links[node].flow > 0 {
+			offerLink(s.firstItem+item, node, -1)
+		}
+	case node < s.sink:
+		for zone := range s.members {
+			offerLink(s.slot(node-s.firstItem, zone), s.slot(node-s.firstItem, zone), 1)
+		}
+	default:
+		for server := range s.open {
+			offerLink(server, server, -1)
+		}
+	}
 }
 
 // send passes one unit along an arc, and reports whether the next would cost the same.

@@ -9,7 +9,7 @@ type item struct {
 	homes   []int     // where it is, and may leave
 	pinned  []int     // where it is, and must stay
 	evicted []string  // the Draining servers that it must leave
-	choices [][]int   // by zone: where it may go
+	choices []int     // where it may go, or nil for anywhere
 	quotas  []int     // by zone: how many homes it may end with
 	shares  []float64 // by zone: what one server holds of it in a perfectly even cluster
 	group   int       // the smallest group that it belongs to

@@ -6,8 +6,9 @@ import "slices"
 // and their zones.
 type layout struct {
 	open    []Server
-	zoneOf  []int   // by open server
-	members [][]int // by zone
+	zoneOf  []int      // by open server
+	members [][]int    // by zone
+	inZone  serverSets // the same as sets
 	byID    map[string]standing
 }
 
@@ -35,6 +36,10 @@ func newLayout(servers []Server) *layout {
 		l.members[zone] = append(l.members[zone], len(l.open))
 		l.zoneOf = append(l.zoneOf, zone)
 		l.open = append(l.open, server)
+	}
+	l.inZone = l.newSets(len(zones))
+	for server, zone := range l.zoneOf {
+		l.inZone.add(zone, server)
 	}
 	for _, server := range servers {
 		if server.Draining || server.Fixed {

@@ -28,7 +28,7 @@ func Leaders(servers []Server, tablets []Tablet) []Handoff {
 		if len(candidates) == 0 || !slices.Contains(tablet.Replicas, tablet.Leader) {
 			continue
 		}
-		it := item{Tablet: tablet, choices: [][]int{candidates}, quotas: quotas, shares: shares}
+		it := item{Tablet: tablet, choices: candidates, quotas: quotas, shares: shares}
 		switch leader := l.find(tablet.Leader); {
 		case leader.draining:
 			it.evicted = []string{tablet.Leader}

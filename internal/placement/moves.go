@@ -5,13 +5,12 @@ import "slices"
 // arrivals lists the servers that the plan brings an item to.
 func (n *network) arrivals(item int) []int {
 	var servers []int
-	for _, choices := range n.items[item].choices {
-		for _, server := range choices {
-			if *n.mark(item, server)&(held|home) == held {
-				servers = append(servers, server)
-			}
+	for _, server := range n.held[item] {
+		if n.items[item].cost(server) > 0 {
+			servers = append(servers, server)
 		}
 	}
+	slices.Sort(servers)
 	return servers
 }
 
@@ -23,7 +22,7 @@ func (n *network) moves() []Move {
 	for i, it := range n.items {
 		sources := slices.Clone(it.evicted)
 		for _, server := range it.homes {
-			if *n.mark(i, server)&held == 0 {
+			if !n.holds(i, server) {
 				sources = append(sources, n.open[server].ID)
 			}
 		}

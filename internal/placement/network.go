@@ -25,11 +25,14 @@ type network struct {
 	// Nodes are numbered in this order: cells, slots, items, the sink.
 	firstSlot, firstItem, sink int
 
-	links   []link    // by the cell that it leaves or the slot that it enters
-	excess  []int32   // by node
-	marks   []mark    // by item, then server
-	tenants [][]int32 // by cell: the items that have ever been held there
-	grains  []int32   // by group: how many units past a band cost the same; a power of two
+	links   []link     // by the cell that it leaves or the slot that it enters
+	excess  []int32    // by node
+	held    [][]int    // by item: where it is now, and may leave
+	left    serverSets // by item: the homes that it is not on now
+	groupOf []int32    // by item, and far denser in memory than the items
+	vacant  serverSets // by item: where it may be copied to
+	tenants [][]tenant // by cell: the items held there, in the order in which they are asked to leave
+	grains  []int32    // by group: how many units past a band cost the same; a power of two
 }
 
 type link struct{ flow, low, high int32 }
@@ -37,15 +40,10 @@ type link struct{ flow, low, high int32 }
 // spot is an item on a server.
 type spot struct{ item, server int }
 
-// mark is what is known of one item on one server.
-type mark uint8
+// tenant is an item in a cell, and what it cost to put it there.
+type tenant struct{ item, cost int32 }
 
-const (
-	home   mark = 1 << iota // it was there before the plan
-	held                    // it is there now, and may leave
-	barred                  // it may not come
-	listed                  // it is among the cell's tenants
-)
+const copyCost = 1
 
 func newNetwork(l *layout, items []item, groups []group) *network {
 	n := &network{layout: l, items: items, groups: groups, grains: slices.Repeat([]int32{1 << 30}, len(groups))}
@@ -54,19 +52,30 @@ func newNetwork(l *layout, items []item, groups []group) *network {
 	n.sink = n.firstItem + len(items)
 	n.links = make([]link, n.firstItem)
 	n.excess = make([]int32, n.sink+1)
-	n.marks = make([]mark, len(items)*len(l.open))
-	n.tenants = make([][]int32, n.firstSlot)
+	n.held, n.left, n.vacant = make([][]int, len(items)), l.newSets(len(items)), l.newSets(len(items))
+	n.tenants = make([][]tenant, n.firstSlot)
+	anywhere := l.newSets(1)
+	for server := range l.open {
+		anywhere.add(0, server)
+	}
 
 	var leaders []spot
 	for i, it := range items {
 		n.excess[n.firstItem+i] = int32(len(it.evicted))
 		n.excess[n.sink] -= int32(len(it.evicted) + len(it.homes) + len(it.pinned))
+		n.groupOf = append(n.groupOf, int32(it.group))
+		n.held[i] = make([]int, 0, len(it.evicted)+len(it.homes))
+		if it.choices == nil {
+			copy(n.vacant.of(i), anywhere.bits)
+		}
+		for _, server := range it.choices {
+			n.vacant.add(i, server)
+		}
 		for _, server := range it.pinned {
-			*n.mark(i, server) = barred
+			n.vacant.remove(i, server)
 			n.excess[n.cell(it.group, server)]++
 		}
 		for _, server := range it.homes {
-			*n.mark(i, server) = home
 			if l.open[server].ID == it.Leader {
 				leaders = append(leaders, spot{i, server})
 			} else {
@@ -81,7 +90,6 @@ func newNetwork(l *layout, items []item, groups []group) *network {
 			n.shift(slot, min(0, int32(quota)-n.links[slot].flow))
 		}
 	}
-	// Tenants are asked to leave in the order in which they came.
 	for _, leader := range leaders {
 		n.hold(leader.item, leader.server)
 	}
@@ -120,15 +128,38 @@ func (n *network) cell(group, server int) int { return group*len(n.open) + serve
 
 func (n *network) slot(item, zone int) int { return n.firstSlot + item*len(n.members) + zone }
 
-func (n *network) mark(item, server int) *mark { return &n.marks[item*len(n.open)+server] }
-
-func (n *network) hold(item, server int) {
-	m := n.mark(item, server)
-	if *m&listed == 0 {
-		cell := n.cell(n.items[item].group, server)
-		n.tenants[cell] = append(n.tenants[cell], int32(item))
+// cost is that of having an item on a server.
+func (it *item) cost(server int) int64 {
+	if slices.Contains(it.homes, server) {
+		return 0
 	}
-	*m |= held | listed
+	return copyCost
 }
 
-func (n *network) release(item, server int) { *n.mark(item, server) &^= held }
+func (n *network) holds(item, server int) bool { return slices.Contains(n.held[item], server) }
+
+func (n *network) hold(item, server int) {
+	it := &n.items[item]
+	cell := n.cell(it.group, server)
+	n.tenants[cell] = append(n.tenants[cell], tenant{int32(item), int32(it.cost(server))})
+	n.held[item] = append(n.held[item], server)
+	n.left.remove(item, server)
+	n.vacant.remove(item, server)
+}
+
+func (n *network) release(item, server int) {
+	it := &n.items[item]
+	cell := n.cell(it.group, server)
+	n.tenants[cell] = without(n.tenants[cell], tenant{int32(item), int32(it.cost(server))})
+	n.held[item] = without(n.held[item], server)
+	if it.cost(server) > 0 {
+		n.vacant.add(item, server)
+	} else {
+		n.left.add(item, server)
+	}
+}
+
+func without[T comparable](list []T, member T) []T {
+	at := slices.Index(list, member)
+	return slices.Delete(list, at, at+1)
+}

@@ -55,7 +55,7 @@ func planMoves(l *layout, tablets []Tablet, drainOnly bool) ([]Move, error) {
 }
 
 func replicaItem(l *layout, tablet *Tablet, drainOnly bool) (item, error) {
-	it := item{Tablet: tablet, choices: l.members}
+	it := item{Tablet: tablet}
 	var fixed, pinned []standing
 	for _, id := range tablet.Replicas {
 		switch server := l.find(id); {

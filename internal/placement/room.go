@@ -48,7 +48,10 @@ func (r *room) enforce() bool {
 	}
 	amended := false
 	for server, items := range arrivals {
-		slices.SortStableFunc(items, r.byClaim)
+		if r.bytes(items) <= r.free[server] {
+			continue
+		}
+		slices.SortFunc(items, r.byClaim)
 		free, overfilled := r.free[server], false
 		for _, item := range items {
 			if it := &r.items[item]; it.Bytes <= free {
@@ -66,6 +69,13 @@ func (r *room) enforce() bool {
 	return amended
 }
 
+func (r *room) bytes(items []int) (sum int64) {
+	for _, item := range items {
+		sum += r.items[item].Bytes
+	}
+	return sum
+}
+
 // byClaim puts drained tablets first, the hardest to place leading. The rest
 // only even out counts, which the smallest do with the least room.
 func (r *room) byClaim(a, b int) int {
@@ -75,13 +85,13 @@ func (r *room) byClaim(a, b int) int {
 		}
 		return it.Bytes
 	}
-	return cmp.Compare(claim(&r.items[a]), claim(&r.items[b]))
+	return cmp.Or(cmp.Compare(claim(&r.items[a]), claim(&r.items[b])), a-b)
 }
 
 func (r *room) barLarger(server int, free int64) {
 	for item := range r.items {
-		if m := r.mark(item, server); r.items[item].Bytes > free && *m&(home|held) == 0 && !r.reserved[spot{item, server}] {
-			*m |= barred
+		if r.vacant.has(item, server) && r.items[item].Bytes > free && !r.reserved[spot{item, server}] {
+			r.vacant.remove(item, server)
 		}
 	}
 }

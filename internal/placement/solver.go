@@ -11,10 +11,11 @@ import (
 // arcs where it is zero. So the flow is the cheapest once no excess is left.
 type solver struct {
 	*network
-	nodes   []label
-	sources []int   // the nodes with excess
-	onward  []int32 // where the noted arcs lead
-	buffer  []arc
+	nodes    []label
+	sources  []int   // the nodes with excess
+	onward   []int32 // where the noted arcs lead
+	copies   copySearch
+	frontier frontier
 }
 
 // label is a node's price, and its part in the latest search.
@@ -31,7 +32,8 @@ func (n *network) solve(amend func() bool) bool {
 	if !n.hasExcess() {
 		return true
 	}
-	s := &solver{network: n, nodes: make([]label, len(n.excess))}
+	s := &solver{network: n, nodes: make([]label, len(n.excess)), copies: newCopySearch(n)}
+	s.frontier.labels, s.onward = s.nodes, make([]int32, 0, 2*len(s.nodes))
 	for {
 		for n.hasExcess() {
 			if !s.reprice() {
@@ -90,7 +92,8 @@ func (s *solver) refine() bool {
 // reprice runs Dijkstra's algorithm from the excess, notes all the cheapest paths
 // to each shortage, and makes them free. It reports whether there are any.
 func (s *solver) reprice() bool {
-	frontier := frontier{nodes: map[int64]*[]int32{}}
+	s.frontier.reset()
+	s.copies.reset()
 	s.sources, s.onward = s.sources[:0], s.onward[:0]
 	shortages, reached := 0, 0
 	for node, excess := range s.excess {
@@ -98,14 +101,14 @@ func (s *solver) reprice() bool {
 		if excess > 0 {
 			s.nodes[node].distance, s.nodes[node].since = 0, math.MaxInt32
 			s.sources = append(s.sources, node)
-			frontier.add(node, 0)
+			s.frontier.add(node, 0)
 		} else if excess < 0 {
 			shortages++
 		}
 	}
 	var furthest int64
 	for reached < shortages {
-		node, ok := frontier.nearest()
+		node, ok := s.frontier.nearest()
 		if !ok {
 			break
 		}
@@ -116,7 +119,7 @@ func (s *solver) reprice() bool {
 			reached++
 			furthest = s.nodes[node].distance
 		}
-		s.settle(node, &frontier)
+		s.settle(node)
 	}
 	for node := range s.nodes {
 		s.nodes[node].price += min(s.nodes[node].distance, furthest)
@@ -126,29 +129,37 @@ func (s *solver) reprice() bool {
 
 // settle notes the arcs from a node that are the best way yet to a later one.
 // Since they only lead to nodes that settle later, they form no cycle.
-func (s *solver) settle(node int, frontier *frontier) {
+func (s *solver) settle(node int) {
 	from := &s.nodes[node]
 	from.settled, from.next = true, int32(len(s.onward))
-	base := from.distance + from.price
-	s.buffer = s.arcs(node, s.buffer[:0])
-	for _, a := range s.buffer {
-		to := &s.nodes[a.to]
-		distance := base + a.cost - to.price
-		if to.settled || distance > to.distance {
-			continue
-		}
-		if distance < to.distance {
-			to.distance, to.since = distance, int32(len(s.onward))
-			frontier.add(a.to, distance)
-		}
-		s.onward = append(s.onward, int32(a.to))
-	}
+	s.offerArcs(node, from.distance+from.price)
 	from.end = int32(len(s.onward))
+}
+
+// offer notes the arc to a node if no way there is better. The base is the way's whole cost, before the node's price.
+func (s *solver) offer(node int, base int64) {
+	if s.improves(node, base) {
+		s.onward = append(s.onward, int32(node))
+	}
+}
+
+func (s *solver) improves(node int, base int64) bool {
+	to := &s.nodes[node]
+	distance := base - to.price
+	if to.settled || distance > to.distance {
+		return false
+	}
+	if distance < to.distance {
+		to.distance, to.since = distance, int32(len(s.onward))
+		s.frontier.add(node, distance)
+	}
+	return true
 }
 
 // flood sends all that the free paths can carry. Nodes take turns, which spreads
 // a server's moves over many partners.
 func (s *solver) flood() {
+	clear(s.copies.closed.bits)
 	for len(s.sources) > 0 {
 		s.sources = slices.DeleteFunc(s.sources, func(node int) bool { return !s.advance(node) || s.excess[node] == 0 })
 	}
@@ -165,5 +176,5 @@ func (s *solver) advance(node int) bool {
 			return true
 		}
 	}
-	return false
+	return node >= s.firstSlot && node < s.firstItem && s.advanceByCopy(node)
 }

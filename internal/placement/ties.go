@@ -42,7 +42,7 @@ func breakTies(n *network) {
 		}
 		stays := 0
 		for _, server := range it.homes {
-			if *n.mark(i, server)&held != 0 {
+			if n.holds(i, server) {
 				stays++
 				s.account(spot{i, server}, 1)
 			}
@@ -72,12 +72,12 @@ func (s *swapper) improve(arrivals []spot, turn int) {
 		}
 	}
 	for _, server := range s.items[a.item].homes {
-		if *s.mark(a.item, server)&held != 0 {
+		if s.holds(a.item, server) {
 			continue
 		}
 		tenants := s.tenants[s.cell(s.items[a.item].group, server)]
 		for i := range min(len(tenants), swapSample) {
-			try(spot{int(tenants[(turn*swapSample+i)%len(tenants)]), server})
+			try(spot{int(tenants[(turn*swapSample+i)%len(tenants)].item), server})
 		}
 	}
 	for i := range min(len(arrivals), swapSample) {
@@ -94,8 +94,9 @@ func (s *swapper) weigh(a, b spot) (effect, bool) {
 	var e effect
 	for _, pair := range [][2]spot{{a, b}, {b, a}} {
 		from, to := pair[0], spot{pair[0].item, pair[1].server}
-		it, source, target := &s.items[from.item], *s.mark(from.item, from.server), *s.mark(to.item, to.server)
-		if source&held == 0 || target&(held|barred) != 0 || s.copied(to)-s.copied(pair[1]) > max(0, s.free[to.server]) {
+		it := &s.items[from.item]
+		welcome := s.vacant.has(to.item, to.server) || s.left.has(to.item, to.server)
+		if !welcome || !s.holds(from.item, from.server) || s.copied(to)-s.copied(pair[1]) > max(0, s.free[to.server]) {
 			return e, false
 		}
 		if zone := s.zoneOf[to.server]; zone != s.zoneOf[from.server] && s.linkCost(s.slot(to.item, zone), 1) > 0 {
@@ -103,7 +104,7 @@ func (s *swapper) weigh(a, b spot) (effect, bool) {
 		}
 		e.bytesCopied += s.copied(to) - s.copied(from)
 		before := s.copies[from.item]
-		after := before + target.cost() - source.cost()
+		after := before + it.cost(to.server) - it.cost(from.server)
 		e.queued += (after*(after-1) - before*(before-1)) / 2
 		switch it.Leader {
 		case s.open[from.server].ID:
@@ -119,13 +120,13 @@ func (s *swapper) weigh(a, b spot) (effect, bool) {
 }
 
 func (s *swapper) copied(at spot) int64 {
-	return s.mark(at.item, at.server).cost() * s.items[at.item].Bytes
+	return s.items[at.item].cost(at.server) * s.items[at.item].Bytes
 }
 
 func (s *swapper) account(at spot, sign int64) {
 	s.stored[at.server] += sign * s.items[at.item].Bytes
 	s.free[at.server] -= sign * s.copied(at)
-	s.copies[at.item] += sign * s.mark(at.item, at.server).cost()
+	s.copies[at.item] += sign * s.items[at.item].cost(at.server)
 }
 
 func (s *swapper) relocate(from spot, server int) {

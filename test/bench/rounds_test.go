@@ -30,7 +30,7 @@ func alternate(t *testing.T, contenders ...contender) results {
 	for round := range *rounds {
 		for i := range contenders {
 			c := contenders[(round+i)%len(contenders)]
-			if !t.Run(fmt.Sprintf("%s, round %d", c.name, round+1), func(t *testing.T) {
+			if !t.Run(fmt.Sprintf("%s round %d", c.name, round+1), func(t *testing.T) {
 				measured := c.run(t)
 				t.Logf("%v", measured)
 				all[c.name] = append(all[c.name], measured)
