@@ -38,6 +38,8 @@ type Pod struct {
 	Restarts int
 	// GateOpen is the readiness gate, and GateCurrent says that it was set for this start of the container.
 	GateOpen, GateCurrent bool
+	// GateUnseen says that the kubelet still calls the pod unready for its gate. It takes a second or two to see one open.
+	GateUnseen bool
 	// Fault is what Kubernetes says keeps it from being up, or nil.
 	Fault *Fault
 

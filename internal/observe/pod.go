@@ -39,6 +39,8 @@ func readPod(pod *corev1.Pod, deleting bool) *cluster.Pod {
 		switch {
 		case condition.Type == corev1.ContainersReady:
 			read.Since = condition.LastTransitionTime.Time
+		case condition.Type == corev1.PodReady:
+			read.GateUnseen = strings.Contains(condition.Message, cluster.GateCaughtUp)
 		case condition.Type == cluster.GateCaughtUp:
 			read.GateOpen, read.GateCurrent = condition.Status == corev1.ConditionTrue, condition.Message == cluster.GateMessage(read.Restarts)
 		case condition.Type == corev1.PodScheduled && condition.Status == corev1.ConditionFalse:

@@ -37,6 +37,22 @@ func TestRestartHandsOffThenQuiescesThenEvicts(t *testing.T) {
 	require.Equal(t, []string{"evict demo-tserver-2"}, f.stopped())
 }
 
+func TestOnlyHandOffsGoAheadOfTheDisruptionBudget(t *testing.T) {
+	f := settled(t, 3, 3)
+	tablet := f.addTablet("events", gib, 2, 1, 0)
+	f.render(tserver, newTemplate)
+	f.pod(tserver, 0).GateUnseen = true
+	require.NotEmpty(t, f.decide().Run.Handoffs)
+
+	tablet.Leader = "t0"
+	require.Empty(t, actions[EvictPod](f))
+	require.Equal(t, "Waiting for Kubernetes to count demo-tserver-0 as ready", f.step().Message)
+
+	f = aboutToEvict(t)
+	f.pod(tserver, 0).GateUnseen = true
+	require.Empty(t, f.stopped())
+}
+
 func TestNoRestartTakesAMajority(t *testing.T) {
 	require.Equal(t, []string{"evict demo-tserver-2"}, aboutToEvict(t).stopped())
 

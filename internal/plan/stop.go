@@ -42,9 +42,21 @@ func (v *view) stopServer(victim cluster.Server, before []Action, done Event) *t
 	if victim.Role == cluster.TServerRole {
 		now = v.relieveTServer(victim, danger == nil && outage == "")
 	}
+	if danger == nil {
+		now = cmp.Or(now, v.awaitBudget(victim))
+	}
 	now = cmp.Or(now, doing("Stopping "+victim.Name, append(before, stop), events...))
 	now.victim, now.left = victim.Name, 0
 	return now
+}
+
+// awaitBudget spares an eviction that the disruption budget would refuse, and so the back-off that would follow.
+func (v *view) awaitBudget(victim cluster.Server) *turn {
+	unseen := func(s cluster.Server) bool { return s.Name != victim.Name && s.Pod.Ready() && s.Pod.GateUnseen }
+	if other, found := cluster.First(v.running(victim.Role), unseen); found {
+		return waiting("Waiting for Kubernetes to count %s as ready", other.Name)
+	}
+	return nil
 }
 
 // dangerOfStopping returns the majority rule that blocks, or else the outage that no rule can prevent.
@@ -104,11 +116,11 @@ func (v *view) relieveTServer(victim cluster.Server, mayQuiesce bool) *turn {
 		return nil
 	case victim.Pod.QuiescedAt.IsZero() && !tserver.Quiescing:
 		// The dry run keeps a server that cannot be evicted from refusing scans in vain.
-		return doing("Quiescing "+victim.Name, []Action{
+		return cmp.Or(v.awaitBudget(victim), doing("Quiescing "+victim.Name, []Action{
 			EvictPod{Server: victim, DryRun: true},
 			NotePod{victim, cluster.PodQuiesced, v.Now.UTC().Format(time.RFC3339)},
 			Quiesce{victim.Address, true},
-		})
+		}))
 	case tserver.Scanners+tserver.Leaders > 0 && v.Now.Sub(victim.Pod.QuiescedAt) < scanPatience:
 		return waiting("Waiting for %d scans and %d leaders to leave %s", tserver.Scanners, tserver.Leaders, victim.Name)
 	}
