@@ -23,6 +23,7 @@ func TestReaction(t *testing.T) {
 	c := harness.NewCluster(t, harness.Masters(1), harness.TServers(2))
 	results := alternate(t, contender{operator, func(t *testing.T) figures {
 		first, second := c.Name+"-tserver-1", c.Name+"-tserver-0"
+		c.Kubectl("wait", "--for=condition=Ready", "pods", "--all")
 		pods := recordPods(t, c.Namespace)
 		edited := time.Now()
 		c.Patch(restartOfTServers())
