@@ -33,7 +33,7 @@ install_sandbox_tools() {
 }
 
 install_kudu() {
-  apt_packages ip:iproute2 unzip:unzip mvn:maven
+  apt_packages ip:iproute2 unzip:unzip mvn:maven openssl:openssl krb5kdc:krb5-kdc kadmin.local:krb5-admin-server kinit:krb5-user
   local version
   for version in "${kudu_versions[@]}"; do
     once "$cache/stamps/kudu-$version" "$version" unpack_kudu "$version"

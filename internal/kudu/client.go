@@ -40,6 +40,7 @@ type Client struct {
 	close context.CancelCauseFunc
 
 	mu          sync.Mutex
+	credentials Credentials
 	connections map[string]*connection
 }
 
@@ -79,7 +80,7 @@ func (c *Client) attempt(ctx context.Context, address string, method *wire.Reque
 	c.mu.Lock()
 	conn := c.connections[address]
 	if conn == nil || conn.alive.Err() != nil {
-		conn = connect(c.open, c.dial, address)
+		conn = connect(c.open, c.dial, address, c.credentials)
 		c.connections[address] = conn
 	}
 	c.mu.Unlock()

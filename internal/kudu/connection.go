@@ -12,6 +12,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"kuduoperator.io/kudu-operator/internal/kerberos"
 	"kuduoperator.io/kudu-operator/internal/kudu/wire"
 )
 
@@ -39,23 +40,32 @@ type call struct {
 	watchdog *time.Timer
 }
 
-func connect(ctx context.Context, dial Dialer, address string) *connection {
+func connect(ctx context.Context, dial Dialer, address string, credentials Credentials) *connection {
 	c := &connection{outbox: make(chan *call), waiting: map[int32]*call{}}
 	c.alive, c.fail = context.WithCancelCause(ctx)
-	go func() { c.fail(c.run(dial, address)) }()
+	go func() { c.fail(c.run(dial, address, credentials)) }()
 	return c
 }
 
-func (c *connection) run(dial Dialer, address string) error {
+func (c *connection) run(dial Dialer, address string, credentials Credentials) error {
 	watchdog := c.startWatchdog()
-	raw, err := dial(c.alive, address)
-	if err != nil {
+	var stream net.Conn
+	err := credentials.withSession(address, func(session *kerberos.Session) error {
+		raw, err := dial(c.alive, address)
+		if err != nil {
+			return err
+		}
+		context.AfterFunc(c.alive, func() { _ = raw.Close() })
+		if stream, err = negotiate(raw, session); err != nil {
+			return fmt.Errorf("set up the connection: %w", err)
+		}
+		return nil
+	})
+	if Refused(err) {
+		// A refused login is no answer to a call, and callers must not read it as one.
+		return errors.New(err.Error())
+	} else if err != nil {
 		return err
-	}
-	context.AfterFunc(c.alive, func() { _ = raw.Close() })
-	stream, err := negotiate(raw)
-	if err != nil {
-		return fmt.Errorf("set up the connection: %w", err)
 	}
 	watchdog.Stop()
 	go func() { c.fail(fmt.Errorf("%w: %w", errBroken, c.receive(stream))) }()

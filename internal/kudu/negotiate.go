@@ -2,50 +2,54 @@ package kudu
 
 import (
 	"bytes"
-	"crypto/tls"
 	"fmt"
 	"io"
 	"net"
 	"slices"
 
+	"kuduoperator.io/kudu-operator/internal/kerberos"
 	"kuduoperator.io/kudu-operator/internal/kudu/wire"
 )
 
 const (
 	// The protocol's name and version, and two unused bytes.
 	greeting = "hrpc\x09\x00\x00"
-	// Without Kerberos any password passes, and the servers' own user is their superuser.
-	plainLogin = "\x00kudu\x00kudu"
 
 	negotiationCallID = -33
 	contextCallID     = -3
 )
 
-// negotiate sets a new connection up, and returns the stream on which calls travel.
-func negotiate(stream net.Conn) (net.Conn, error) {
+// negotiate sets a new connection up, and returns the stream on which calls travel. A nil session means no Kerberos.
+func negotiate(stream net.Conn, session *kerberos.Session) (net.Conn, error) {
 	if _, err := io.WriteString(stream, greeting); err != nil {
 		return nil, err
 	}
-	plain := []*wire.Negotiation_Mechanism{{Name: "PLAIN"}}
+	mechanism := plainMechanism
+	if session != nil {
+		mechanism = kerberosMechanism
+	}
 	offer, err := exchange(stream, &wire.Negotiation{
 		Step:            wire.Negotiation_NEGOTIATE.Enum(),
 		Features:        []wire.Negotiation_Feature{wire.Negotiation_APPLICATION_FEATURE_FLAGS, wire.Negotiation_TLS},
-		Mechanisms:      plain,
+		Mechanisms:      mechanism,
 		Authentications: []*wire.Negotiation_Authentication{{Sasl: &wire.Empty{}}},
 	}, wire.Negotiation_NEGOTIATE)
 	if err != nil {
 		return nil, err
 	}
-	if slices.Contains(offer.GetFeatures(), wire.Negotiation_TLS) {
-		if stream, err = startTLS(stream); err != nil {
-			return nil, fmt.Errorf("TLS handshake: %w", err)
-		}
+	if offered := offer.GetMechanisms(); len(offered) == 1 && offered[0].GetName() != mechanism[0].GetName() {
+		return nil, fmt.Errorf("the server wants a %.20s login, not %s", offered[0].GetName(), mechanism[0].GetName())
 	}
-	login := &wire.Negotiation{Step: wire.Negotiation_SASL_INITIATE.Enum(), Mechanisms: plain, Token: []byte(plainLogin)}
-	if _, err := exchange(stream, login, wire.Negotiation_SASL_SUCCESS); err != nil {
-		return nil, fmt.Errorf("log in: %w", err)
+	var login *wire.ConnectionContext
+	if offersTLS := slices.Contains(offer.GetFeatures(), wire.Negotiation_TLS); session == nil {
+		stream, login, err = openPlainly(stream, offersTLS)
+	} else {
+		stream, login, err = openWithKerberos(stream, offersTLS, session)
 	}
-	return stream, writeFrame(stream, &wire.RequestHeader{CallId: contextCallID}, &wire.Empty{})
+	if err != nil {
+		return nil, err
+	}
+	return stream, writeFrame(stream, &wire.RequestHeader{CallId: contextCallID}, login)
 }
 
 func sendStep(stream io.Writer, step *wire.Negotiation) error {
@@ -70,20 +74,19 @@ func exchange(stream io.ReadWriter, step *wire.Negotiation, want wire.Negotiatio
 	return answer, nil
 }
 
-func startTLS(stream net.Conn) (net.Conn, error) {
+// startTLS runs a client's handshake inside negotiation messages.
+func startTLS[C net.Conn](stream net.Conn, handshake func(net.Conn) (C, error)) (C, error) {
 	tunnel := &handshakeTunnel{Conn: stream}
-	// Kudu's certificates come from its own CA, which can only be fetched over
-	// this same connection. Like Kudu's clients, encrypt without verifying.
-	secured := tls.Client(tunnel, &tls.Config{InsecureSkipVerify: true}) //nolint:gosec // See above.
-	if err := secured.Handshake(); err != nil {
-		return nil, err
-	}
+	secured, err := handshake(tunnel)
 	tunnel.finished = true
 	// In TLS 1.3 the client speaks last, and gets no answer.
-	if tunnel.outgoing.Len() > 0 {
-		return secured, sendStep(stream, tunnel.takeFlight())
+	if err == nil && tunnel.outgoing.Len() > 0 {
+		err = sendStep(stream, tunnel.takeFlight())
 	}
-	return secured, nil
+	if err != nil {
+		err = fmt.Errorf("TLS handshake: %w", err)
+	}
+	return secured, err
 }
 
 // handshakeTunnel carries TLS records inside negotiation messages until the

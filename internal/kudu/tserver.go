@@ -72,11 +72,10 @@ func (c *Client) FreeBytes(ctx context.Context, webAddress string) (int64, error
 		return 0, err
 	}
 	// An http.Client would follow redirects, and let a dial outlive the request.
-	stream, err := c.dial(ctx, webAddress)
+	stream, err := c.dialWeb(ctx, request)
 	if err != nil {
 		return 0, err
 	}
-	context.AfterFunc(ctx, func() { _ = stream.Close() })
 	if err := request.Write(stream); err != nil {
 		return 0, err
 	}

@@ -77,10 +77,12 @@ func (Negotiation_Feature) EnumDescriptor() ([]byte, []int) {
 type Negotiation_Step int32
 
 const (
-	Negotiation_SASL_SUCCESS  Negotiation_Step = 0
-	Negotiation_NEGOTIATE     Negotiation_Step = 1
-	Negotiation_SASL_INITIATE Negotiation_Step = 2
-	Negotiation_TLS_HANDSHAKE Negotiation_Step = 5
+	Negotiation_SASL_SUCCESS   Negotiation_Step = 0
+	Negotiation_NEGOTIATE      Negotiation_Step = 1
+	Negotiation_SASL_INITIATE  Negotiation_Step = 2
+	Negotiation_SASL_CHALLENGE Negotiation_Step = 3
+	Negotiation_SASL_RESPONSE  Negotiation_Step = 4
+	Negotiation_TLS_HANDSHAKE  Negotiation_Step = 5
 )
 
 // Enum value maps for Negotiation_Step.
@@ -89,13 +91,17 @@ var (
 		0: "SASL_SUCCESS",
 		1: "NEGOTIATE",
 		2: "SASL_INITIATE",
+		3: "SASL_CHALLENGE",
+		4: "SASL_RESPONSE",
 		5: "TLS_HANDSHAKE",
 	}
 	Negotiation_Step_value = map[string]int32{
-		"SASL_SUCCESS":  0,
-		"NEGOTIATE":     1,
-		"SASL_INITIATE": 2,
-		"TLS_HANDSHAKE": 5,
+		"SASL_SUCCESS":   0,
+		"NEGOTIATE":      1,
+		"SASL_INITIATE":  2,
+		"SASL_CHALLENGE": 3,
+		"SASL_RESPONSE":  4,
+		"TLS_HANDSHAKE":  5,
 	}
 )
 
@@ -290,7 +296,9 @@ type Negotiation struct {
 	Token           []byte                        `protobuf:"bytes,3,opt,name=token,proto3" json:"token,omitempty"`
 	Mechanisms      []*Negotiation_Mechanism      `protobuf:"bytes,4,rep,name=mechanisms,proto3" json:"mechanisms,omitempty"`
 	TlsHandshake    []byte                        `protobuf:"bytes,5,opt,name=tls_handshake,json=tlsHandshake,proto3" json:"tls_handshake,omitempty"`
+	ChannelBindings []byte                        `protobuf:"bytes,6,opt,name=channel_bindings,json=channelBindings,proto3" json:"channel_bindings,omitempty"`
 	Authentications []*Negotiation_Authentication `protobuf:"bytes,7,rep,name=authentications,proto3" json:"authentications,omitempty"`
+	Nonce           []byte                        `protobuf:"bytes,9,opt,name=nonce,proto3" json:"nonce,omitempty"`
 	unknownFields   protoimpl.UnknownFields
 	sizeCache       protoimpl.SizeCache
 }
@@ -360,9 +368,67 @@ func (x *Negotiation) GetTlsHandshake() []byte {
 	return nil
 }
 
+func (x *Negotiation) GetChannelBindings() []byte {
+	if x != nil {
+		return x.ChannelBindings
+	}
+	return nil
+}
+
 func (x *Negotiation) GetAuthentications() []*Negotiation_Authentication {
 	if x != nil {
 		return x.Authentications
+	}
+	return nil
+}
+
+func (x *Negotiation) GetNonce() []byte {
+	if x != nil {
+		return x.Nonce
+	}
+	return nil
+}
+
+type ConnectionContext struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	EncodedNonce  []byte                 `protobuf:"bytes,3,opt,name=encoded_nonce,json=encodedNonce,proto3" json:"encoded_nonce,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ConnectionContext) Reset() {
+	*x = ConnectionContext{}
+	mi := &file_kudu_rpc_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ConnectionContext) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ConnectionContext) ProtoMessage() {}
+
+func (x *ConnectionContext) ProtoReflect() protoreflect.Message {
+	mi := &file_kudu_rpc_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ConnectionContext.ProtoReflect.Descriptor instead.
+func (*ConnectionContext) Descriptor() ([]byte, []int) {
+	return file_kudu_rpc_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *ConnectionContext) GetEncodedNonce() []byte {
+	if x != nil {
+		return x.EncodedNonce
 	}
 	return nil
 }
@@ -375,7 +441,7 @@ type Empty struct {
 
 func (x *Empty) Reset() {
 	*x = Empty{}
-	mi := &file_kudu_rpc_proto_msgTypes[4]
+	mi := &file_kudu_rpc_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -387,7 +453,7 @@ func (x *Empty) String() string {
 func (*Empty) ProtoMessage() {}
 
 func (x *Empty) ProtoReflect() protoreflect.Message {
-	mi := &file_kudu_rpc_proto_msgTypes[4]
+	mi := &file_kudu_rpc_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -400,7 +466,7 @@ func (x *Empty) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Empty.ProtoReflect.Descriptor instead.
 func (*Empty) Descriptor() ([]byte, []int) {
-	return file_kudu_rpc_proto_rawDescGZIP(), []int{4}
+	return file_kudu_rpc_proto_rawDescGZIP(), []int{5}
 }
 
 type RequestHeader_Method struct {
@@ -413,7 +479,7 @@ type RequestHeader_Method struct {
 
 func (x *RequestHeader_Method) Reset() {
 	*x = RequestHeader_Method{}
-	mi := &file_kudu_rpc_proto_msgTypes[5]
+	mi := &file_kudu_rpc_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -425,7 +491,7 @@ func (x *RequestHeader_Method) String() string {
 func (*RequestHeader_Method) ProtoMessage() {}
 
 func (x *RequestHeader_Method) ProtoReflect() protoreflect.Message {
-	mi := &file_kudu_rpc_proto_msgTypes[5]
+	mi := &file_kudu_rpc_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -464,7 +530,7 @@ type Negotiation_Mechanism struct {
 
 func (x *Negotiation_Mechanism) Reset() {
 	*x = Negotiation_Mechanism{}
-	mi := &file_kudu_rpc_proto_msgTypes[6]
+	mi := &file_kudu_rpc_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -476,7 +542,7 @@ func (x *Negotiation_Mechanism) String() string {
 func (*Negotiation_Mechanism) ProtoMessage() {}
 
 func (x *Negotiation_Mechanism) ProtoReflect() protoreflect.Message {
-	mi := &file_kudu_rpc_proto_msgTypes[6]
+	mi := &file_kudu_rpc_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -508,7 +574,7 @@ type Negotiation_Authentication struct {
 
 func (x *Negotiation_Authentication) Reset() {
 	*x = Negotiation_Authentication{}
-	mi := &file_kudu_rpc_proto_msgTypes[7]
+	mi := &file_kudu_rpc_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -520,7 +586,7 @@ func (x *Negotiation_Authentication) String() string {
 func (*Negotiation_Authentication) ProtoMessage() {}
 
 func (x *Negotiation_Authentication) ProtoReflect() protoreflect.Message {
-	mi := &file_kudu_rpc_proto_msgTypes[7]
+	mi := &file_kudu_rpc_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -560,7 +626,7 @@ const file_kudu_rpc_proto_rawDesc = "" +
 	"\acall_id\x18\x01 \x01(\x05R\x06callId\x12\x19\n" +
 	"\bis_error\x18\x02 \x01(\bR\aisError\"'\n" +
 	"\vCallFailure\x12\x18\n" +
-	"\amessage\x18\x01 \x01(\fR\amessage\"\xbc\x04\n" +
+	"\amessage\x18\x01 \x01(\fR\amessage\"\xa4\x05\n" +
 	"\vNegotiation\x129\n" +
 	"\bfeatures\x18\x01 \x03(\x0e2\x1d.kuduwire.Negotiation.FeatureR\bfeatures\x123\n" +
 	"\x04step\x18\x02 \x01(\x0e2\x1a.kuduwire.Negotiation.StepH\x00R\x04step\x88\x01\x01\x12\x14\n" +
@@ -568,8 +634,10 @@ const file_kudu_rpc_proto_rawDesc = "" +
 	"\n" +
 	"mechanisms\x18\x04 \x03(\v2\x1f.kuduwire.Negotiation.MechanismR\n" +
 	"mechanisms\x12#\n" +
-	"\rtls_handshake\x18\x05 \x01(\fR\ftlsHandshake\x12N\n" +
-	"\x0fauthentications\x18\a \x03(\v2$.kuduwire.Negotiation.AuthenticationR\x0fauthentications\x1a\x1f\n" +
+	"\rtls_handshake\x18\x05 \x01(\fR\ftlsHandshake\x12)\n" +
+	"\x10channel_bindings\x18\x06 \x01(\fR\x0fchannelBindings\x12N\n" +
+	"\x0fauthentications\x18\a \x03(\v2$.kuduwire.Negotiation.AuthenticationR\x0fauthentications\x12\x14\n" +
+	"\x05nonce\x18\t \x01(\fR\x05nonce\x1a\x1f\n" +
 	"\tMechanism\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x1a5\n" +
 	"\x0eAuthentication\x12#\n" +
@@ -578,13 +646,17 @@ const file_kudu_rpc_proto_rawDesc = "" +
 	"\n" +
 	"NO_FEATURE\x10\x00\x12\x1d\n" +
 	"\x19APPLICATION_FEATURE_FLAGS\x10\x01\x12\a\n" +
-	"\x03TLS\x10\x02\"M\n" +
+	"\x03TLS\x10\x02\"t\n" +
 	"\x04Step\x12\x10\n" +
 	"\fSASL_SUCCESS\x10\x00\x12\r\n" +
 	"\tNEGOTIATE\x10\x01\x12\x11\n" +
-	"\rSASL_INITIATE\x10\x02\x12\x11\n" +
+	"\rSASL_INITIATE\x10\x02\x12\x12\n" +
+	"\x0eSASL_CHALLENGE\x10\x03\x12\x11\n" +
+	"\rSASL_RESPONSE\x10\x04\x12\x11\n" +
 	"\rTLS_HANDSHAKE\x10\x05B\a\n" +
-	"\x05_step\"\a\n" +
+	"\x05_step\"8\n" +
+	"\x11ConnectionContext\x12#\n" +
+	"\rencoded_nonce\x18\x03 \x01(\fR\fencodedNonce\"\a\n" +
 	"\x05EmptyB2Z0kuduoperator.io/kudu-operator/internal/kudu/wireb\x06proto3"
 
 var (
@@ -600,7 +672,7 @@ func file_kudu_rpc_proto_rawDescGZIP() []byte {
 }
 
 var file_kudu_rpc_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_kudu_rpc_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
+var file_kudu_rpc_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_kudu_rpc_proto_goTypes = []any{
 	(Negotiation_Feature)(0),           // 0: kuduwire.Negotiation.Feature
 	(Negotiation_Step)(0),              // 1: kuduwire.Negotiation.Step
@@ -608,23 +680,24 @@ var file_kudu_rpc_proto_goTypes = []any{
 	(*ResponseHeader)(nil),             // 3: kuduwire.ResponseHeader
 	(*CallFailure)(nil),                // 4: kuduwire.CallFailure
 	(*Negotiation)(nil),                // 5: kuduwire.Negotiation
-	(*Empty)(nil),                      // 6: kuduwire.Empty
-	(*RequestHeader_Method)(nil),       // 7: kuduwire.RequestHeader.Method
-	(*Negotiation_Mechanism)(nil),      // 8: kuduwire.Negotiation.Mechanism
-	(*Negotiation_Authentication)(nil), // 9: kuduwire.Negotiation.Authentication
+	(*ConnectionContext)(nil),          // 6: kuduwire.ConnectionContext
+	(*Empty)(nil),                      // 7: kuduwire.Empty
+	(*RequestHeader_Method)(nil),       // 8: kuduwire.RequestHeader.Method
+	(*Negotiation_Mechanism)(nil),      // 9: kuduwire.Negotiation.Mechanism
+	(*Negotiation_Authentication)(nil), // 10: kuduwire.Negotiation.Authentication
 }
 var file_kudu_rpc_proto_depIdxs = []int32{
-	7, // 0: kuduwire.RequestHeader.method:type_name -> kuduwire.RequestHeader.Method
-	0, // 1: kuduwire.Negotiation.features:type_name -> kuduwire.Negotiation.Feature
-	1, // 2: kuduwire.Negotiation.step:type_name -> kuduwire.Negotiation.Step
-	8, // 3: kuduwire.Negotiation.mechanisms:type_name -> kuduwire.Negotiation.Mechanism
-	9, // 4: kuduwire.Negotiation.authentications:type_name -> kuduwire.Negotiation.Authentication
-	6, // 5: kuduwire.Negotiation.Authentication.sasl:type_name -> kuduwire.Empty
-	6, // [6:6] is the sub-list for method output_type
-	6, // [6:6] is the sub-list for method input_type
-	6, // [6:6] is the sub-list for extension type_name
-	6, // [6:6] is the sub-list for extension extendee
-	0, // [0:6] is the sub-list for field type_name
+	8,  // 0: kuduwire.RequestHeader.method:type_name -> kuduwire.RequestHeader.Method
+	0,  // 1: kuduwire.Negotiation.features:type_name -> kuduwire.Negotiation.Feature
+	1,  // 2: kuduwire.Negotiation.step:type_name -> kuduwire.Negotiation.Step
+	9,  // 3: kuduwire.Negotiation.mechanisms:type_name -> kuduwire.Negotiation.Mechanism
+	10, // 4: kuduwire.Negotiation.authentications:type_name -> kuduwire.Negotiation.Authentication
+	7,  // 5: kuduwire.Negotiation.Authentication.sasl:type_name -> kuduwire.Empty
+	6,  // [6:6] is the sub-list for method output_type
+	6,  // [6:6] is the sub-list for method input_type
+	6,  // [6:6] is the sub-list for extension type_name
+	6,  // [6:6] is the sub-list for extension extendee
+	0,  // [0:6] is the sub-list for field type_name
 }
 
 func init() { file_kudu_rpc_proto_init() }
@@ -639,7 +712,7 @@ func file_kudu_rpc_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_kudu_rpc_proto_rawDesc), len(file_kudu_rpc_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   8,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -18,6 +18,7 @@ func (c *Cluster) command(ctx context.Context, program string, args ...string) *
 		"LD_LIBRARY_PATH="+filepath.Join(c.Home, "lib"),
 		"SASL_PATH="+filepath.Join(c.Home, "lib", "sasl2"),
 		"KUDU_USER_NAME=kudu")
+	cmd.Env = append(cmd.Env, c.Env...)
 	return cmd
 }
 

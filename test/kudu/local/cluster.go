@@ -29,6 +29,8 @@ type Cluster struct {
 	// MasterFlags and TServerFlags take effect when a server starts.
 	MasterFlags, TServerFlags []string
 	Masters, TServers         []*Server
+	// Env is added to the environment of servers and tools.
+	Env []string
 
 	subnet int32
 }
