@@ -51,6 +51,9 @@ type Start struct {
 	Asked    string `json:"asked"`
 	// References is the digest of the Secrets and ConfigMaps that the pod uses.
 	References string `json:"references,omitempty"`
+	// Security is the digest of the credentials, and KeyVersions has each ordinal's Kerberos key.
+	Security    string `json:"security,omitempty"`
+	KeyVersions []int  `json:"keyVersions,omitempty"`
 	// Flags holds Kudu's flags by name, and AskedFlags names those that the spec sets.
 	Flags      map[string]string `json:"flags"`
 	AskedFlags []string          `json:"askedFlags,omitempty"`

@@ -26,6 +26,8 @@ type Snapshot struct {
 	// Operations are the KuduOperations that have not finished, oldest first.
 	Operations []*v1alpha1.KuduOperation
 
+	Credentials Credentials
+
 	// Rebalancer is the Job of the run that status names, or nil.
 	Rebalancer *Job
 

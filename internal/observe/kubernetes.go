@@ -30,6 +30,8 @@ type Kubernetes struct {
 	deleted    map[types.UID]bool
 	volumes    map[string]*corev1.VolumeNodeAffinity
 	references referenceMemory
+
+	credentials credentialsMemory
 }
 
 // Wrote notes the result of a write, so that no snapshot is older.
@@ -121,7 +123,7 @@ func (k *Kubernetes) Snapshot(ctx context.Context, kuduCluster *v1alpha1.KuduClu
 		return nil, err
 	}
 	k.forgetAllBut(present)
-	return s, errors.Join(k.addSetProblems(ctx, s, owned), k.addReferences(ctx, s), k.addRebalancer(ctx, s, kuduCluster, pods.Items))
+	return s, errors.Join(k.addSetProblems(ctx, s, owned), k.addReferences(ctx, s), k.addCredentials(ctx, s), k.addRebalancer(ctx, s, kuduCluster, pods.Items))
 }
 
 func (k *Kubernetes) list(ctx context.Context, kuduCluster client.Object, into client.ObjectList) error {

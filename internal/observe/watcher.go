@@ -64,6 +64,7 @@ func NewWatcher(ctx context.Context, dialPods PodDialer, wake func()) *Watcher {
 // Aim says which servers to read, and reads them at once if that is news.
 func (w *Watcher) Aim(s *cluster.Snapshot, detail Detail) {
 	next := target{webPort: s.Spec.TServer.Ports.Web, detail: detail}
+	w.Client.UseCredentials(clientCredentials(s))
 	pods := map[string]PodAddress{}
 	for _, server := range s.Existing(cluster.Roles...) {
 		if server.Pod == nil || server.Pod.IP == "" {

@@ -37,6 +37,10 @@ func (v *view) outdated(server cluster.Server) string {
 		return "its pod template changed"
 	case started.References != wanted.References:
 		return "a Secret or ConfigMap that it uses changed"
+	case started.Security != wanted.Security:
+		return "spec.security, its krb5.conf or its certificate changed"
+	case keyChanged(server.Ordinal, started, wanted):
+		return "its Kerberos key changed"
 	case started.Masters < wanted.Masters:
 		return "there are more masters to report to"
 	}

@@ -70,6 +70,7 @@ func PostRenderInput(s *cluster.Snapshot, held cluster.Held) (postrender.Input, 
 		})
 		settings, ports := s.Settings(role), any(s.Spec.Master.Ports)
 		start := cluster.Start{References: s.Group(cluster.GroupID(role)).References.Digest, AskedFlags: flagNames(s.Spec.Flags, settings.Flags)}
+		start.Security, start.KeyVersions = s.Credentials.Digest, s.KeyVersions(id)
 		if role == cluster.TServerRole {
 			start.Masters, ports = held.PublishedMasters, s.Spec.TServer.Ports
 		}

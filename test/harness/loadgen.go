@@ -24,7 +24,7 @@ func (k *Kudu) StartLoadgen() *Loadgen {
 	k.t.Helper()
 	k.CreateTable(Table{Name: loadgenTable, Replicas: 3, Tablets: 6})
 	l := &Loadgen{kudu: k, done: make(chan struct{})}
-	l.cmd = exec.CommandContext(k.t.Context(), "kudu", "perf", "loadgen", k.MasterAddresses(), "--table_name="+loadgenTable,
+	l.cmd = command(k.t.Context(), "kudu", "perf", "loadgen", k.MasterAddresses(), "--table_name="+loadgenTable,
 		"--num_threads=1", "--num_rows_per_thread=-1", "--flush_per_n_rows=1")
 	l.cmd.Stdout, l.cmd.Stderr = &l.output, &l.output
 	require.NoError(k.t, l.cmd.Start())

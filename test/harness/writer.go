@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 
@@ -46,7 +45,7 @@ func (k *Kudu) StartWriterOn(table Table) *Writer {
 	}
 	require.NoError(k.t, os.WriteFile(w.ledger, nil, 0o600))
 
-	cmd := exec.CommandContext(k.t.Context(), "ledger-client", "write", k.MasterAddresses(), w.table, w.ledger)
+	cmd := command(k.t.Context(), "ledger-client", "write", k.MasterAddresses(), w.table, w.ledger)
 	cmd.Stdout, cmd.Stderr = &w.output, &w.output
 	var err error
 	w.input, err = cmd.StdinPipe()
