@@ -122,10 +122,10 @@ func TestHandOffEndsWhenNothingIsLeftOrNothingMoves(t *testing.T) {
 		// Once unset, SECONDS no longer counts, so the machine's speed plays no part.
 		s.write("no-clock.sh", "unset SECONDS; SECONDS=0")
 		s.program("timeout", `exec "${@:4}"`)
-		hook := s.script("hand-off.sh", "127.0.0.1:7050")
+		hook := s.script("hand-off.sh", "7050")
 		hook.Env = append(hook.Env, "BASH_ENV="+s.path("no-clock.sh"))
 		require.NoError(t, hook.Run())
-		assert.Equal(t, strings.Repeat("tserver quiesce start 127.0.0.1:7050 --error_if_not_fully_quiesced\n", calls), s.read("calls"))
+		assert.Equal(t, strings.Repeat("tserver quiesce start demo-tserver-0.db.svc.cluster.local:7050 --error_if_not_fully_quiesced\n", calls), s.read("calls"))
 	}
 }
 

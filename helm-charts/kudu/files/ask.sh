@@ -21,3 +21,16 @@ dump_catalog() {
   local dump
   dump=$(http_get "$1" /dump-entities) && [[ $dump == *'"tablet_servers":'* ]] && echo "$dump"
 }
+
+# HTTPS and SPNEGO are beyond http_get, so Kudu's tools must ask over RPC instead.
+web_is_secured() { [[ -n ${KUDU_WEB_SECURED:-} ]]; }
+
+# has_open_catalog ADDRESS needs no leader. A master tracks the memory of its one tablet from when it opens it.
+has_open_catalog() {
+  [[ $(timeout 15 kudu master dump_memtrackers "$1" --memtracker_output=json_compact 2>/dev/null) =~ \"tablet-0{32}\" ]]
+}
+
+# serves_catalog ADDRESS WEB_PORT
+serves_catalog() {
+  if web_is_secured; then has_open_catalog "$1"; else dump_catalog "${1%:*}:$2" >/dev/null; fi
+}

@@ -53,7 +53,7 @@ is_half_formatted() (
 look_for_data() {
   local address tservers replicas
   for address in ${masters//,/ }; do
-    if [[ $address != "$(own_address)" ]] && dump_catalog "${address%:*}:$(flag webserver_port)" >/dev/null; then
+    if [[ $address != "$(own_address)" ]] && serves_catalog "$address" "$(flag webserver_port)"; then
       evidence="$address has a catalog"
       return
     fi

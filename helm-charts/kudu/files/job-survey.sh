@@ -23,9 +23,15 @@ is_alive() { (($1 < 5000)); }
 # Writes a line for each replica in the leading master's catalog: tablet, server's UUID, address.
 read_placement() {
   local leader
-  ask_kudu master list "$KUDU_MASTERS" --columns=role,http-addresses --format=csv >"$scratch/list" || return
-  leader=$(sed -n 's/^LEADER,//p' "$scratch/list")
-  dump_catalog "$leader" >"$scratch/dump" || blocked "the leading master did not show its catalog." || return
+  if web_is_secured; then
+    # Slower, since it opens every table.
+    ask_kudu table list "$KUDU_MASTERS" --list_tablets --list_table_output_format=json_compact >"$scratch/list" || return
+    sed 's/"uuid":/"server_uuid":/g; s/"host_port":/"addr":/g' "$scratch/list" >"$scratch/dump"
+  else
+    ask_kudu master list "$KUDU_MASTERS" --columns=role,http-addresses --format=csv >"$scratch/list" || return
+    leader=$(sed -n 's/^LEADER,//p' "$scratch/list")
+    dump_catalog "$leader" >"$scratch/dump" || blocked "the leading master did not show its catalog." || return
+  fi
   grep -oE '"(tablet_id|server_uuid|addr)":"[^"]*"' "$scratch/dump" | awk -F '"' '
     $2 == "tablet_id" { tablet = $4 }
     $2 == "server_uuid" { uuid = $4 }

@@ -18,6 +18,8 @@ source "$config/disks.sh"
 source "$config/catalog.sh"
 # shellcheck source-path=SCRIPTDIR source=external.sh
 source "$config/external.sh"
+# shellcheck source-path=SCRIPTDIR source=login.sh
+source "$config/login.sh"
 
 # They are passed as arguments, because Kudu skips a flag file's bad lines in silence.
 read_flags() { mapfile -t flags <"$config/$group.flags"; }
@@ -35,6 +37,14 @@ refuse() {
   echo "$*" >&2
   echo "$*" >"$termination_log"
   exit 1
+}
+
+# A first start that fails halfway leaves a master's disk unusable. A keytab has two bytes of length before each part of a name.
+require_own_key() {
+  local keytab principal
+  keytab=$(flag keytab_file) principal=$(flag principal)
+  [[ -z $keytab || $(tr -c '[:graph:]' ' ' <"$keytab") == *"${principal#*@}  kudu "?"$KUDU_HOST "* ]] ||
+    refuse "MissingPrincipal: the keytab has no key for ${principal/_HOST/$KUDU_HOST}. Create that principal, add it to the keytab, and update the Secret."
 }
 
 # Kudu knows nothing of cgroups, and its limit only slows writers down, so it needs headroom.
@@ -95,6 +105,7 @@ main() {
   local masters
   read_flags
   wait_while_suspended
+  require_own_key
   check_stored_format
   wait_for_external_address
   if [[ $role == master ]]; then

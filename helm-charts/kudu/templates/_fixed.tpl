@@ -2,6 +2,9 @@
 {{- define "kudu.fixed" -}}
 clusterDomain: {{ .Values.clusterDomain }}
 master.replicas: {{ int .Values.master.replicas }}
+{{- if not .Values.hibernated }}
+security.kerberos.realm: {{ (.Values.security.kerberos).realm | default "(none)" }}
+{{- end }}
 tserver.storage.dataDisks: {{ int .Values.tserver.storage.dataDisks }}
 tserver.storage.wal: {{ empty .Values.tserver.storage.wal | ternary "shared" "separate" }}
 {{- range $role := list "master" "tserver" }}
@@ -23,6 +26,8 @@ tserver.storage.wal: {{ empty .Values.tserver.storage.wal | ternary "shared" "se
   {{- $name := splitList ":" . | first }}
   {{- if or (eq $name "master.replicas") (hasSuffix ".size" $name) }}
     {{- printf "%s: Adding or removing masters and growing volumes need the operator. Keep the old value, and let a KuduCluster with adopt: true take this release over first.\n" $name }}
+  {{- else if eq $name "security.kerberos.realm" }}
+    {{- printf "%s: Old and new servers could not talk to each other. Upgrade with hibernated=true first, and then make this change.\n" $name }}
   {{- else }}
     {{- printf "%s: It is stored with the data. Keep the old value, or install a new cluster and copy the tables with 'kudu table copy'.\n" $name }}
   {{- end }}

@@ -6,7 +6,7 @@ The pod of a Job or test. Takes "root", "role" (its component), "scripts" (names
 {{- $values := .root.Values }}
 {{- $master := dict "root" .root "role" "master" }}
 {{- $script := "" }}
-{{- range prepend .scripts "job" }}
+{{- range concat (list "job" "login") .scripts }}
   {{- $script = print $script ($.root.Files.Get (printf "files/%s.sh" .)) }}
 {{- end }}
 {{- /* Argo CD runs a hook before it creates anything else. */}}
@@ -57,6 +57,7 @@ spec:
 {{- define "kudu.hook" -}}
 {{- $env := concat .env (list
   (dict "name" "TSERVERS" "value" (include "kudu.tserverAddresses" .root))
+  (dict "name" "KUDU_WEB_SECURED" "value" (include "kudu.webIsSecured" .root))
   (dict "name" "REBALANCE" "value" (toString .root.Values.rebalance.enabled))) }}
 {{- $annotations := dict
   "helm.sh/hook" .events

@@ -42,7 +42,7 @@ spec:
       {{- if eq .role "tserver" }}
       lifecycle:
         preStop:
-          exec: {command: [bash, /etc/kudu/hand-off.sh, "127.0.0.1:{{ int $server.ports.rpc }}"]}
+          exec: {command: [bash, /etc/kudu/hand-off.sh, "{{ int $server.ports.rpc }}"]}
       {{- end }}
       env: {{- include "kudu.env" . | nindent 8 }}
       ports:
@@ -50,7 +50,11 @@ spec:
         - {name: web, containerPort: {{ int $server.ports.web }}}
       {{- /* It never gives up: opening large disks can take hours, and a suspended server stays in this phase. */}}
       startupProbe:
+        {{- if include "kudu.webIsSecured" .root }}
+        exec: {command: [bash, /etc/kudu/started-secured.sh, {{ .role }}, "{{ int $server.ports.rpc }}"]}
+        {{- else }}
         exec: {command: [bash, /etc/kudu/started.sh, "127.0.0.1:{{ int $server.ports.web }}"]}
+        {{- end }}
         periodSeconds: 1
         timeoutSeconds: 30
         failureThreshold: 2147483647

@@ -33,6 +33,9 @@ volumes:
   {{- $_ := set $all "volumes" (append $all.volumes (dict "name" "kudu-tls" "secret" (dict "secretName" . "defaultMode" 288 "items" $items))) }}
   {{- $_ = set $all "volumeMounts" (append $all.volumeMounts (dict "name" "kudu-tls" "mountPath" "/etc/kudu-tls" "readOnly" true)) }}
 {{- end }}
+{{- with include "kudu.webIsSecured" .root }}
+  {{- $_ := set $all "env" (append $all.env (dict "name" "KUDU_WEB_SECURED" "value" .)) }}
+{{- end }}
 {{- toYaml $all }}
 {{- end }}
 
@@ -63,6 +66,11 @@ webserver_require_spnego: "true"
 {{/* http or https. Takes the chart's context. */}}
 {{- define "kudu.webScheme" -}}
 {{ empty .Values.security.web.tlsSecretName | ternary "http" "https" }}
+{{- end }}
+
+{{/* "true" if the scripts cannot read the web port, or else nothing. Takes the chart's context. */}}
+{{- define "kudu.webIsSecured" -}}
+{{ if or .Values.security.web.tlsSecretName .Values.security.web.spnego }}true{{ end }}
 {{- end }}
 
 {{/* How the kubelet asks a server whether it lives. It cannot log in, and no probe may depend on the KDC. */}}

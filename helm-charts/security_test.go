@@ -1,0 +1,70 @@
+package helmcharts_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/jcmturner/gokrb5/v8/iana/etypeID"
+	"github.com/jcmturner/gokrb5/v8/keytab"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+)
+
+func kerberized(more string) string {
+	return "security: {kerberos: {realm: EXAMPLE.COM, keytabSecretName: keys, configMapName: krb5" + more + "}}"
+}
+
+func TestRPCIsEncryptedByDefault(t *testing.T) {
+	for _, role := range roles {
+		assert.Contains(t, render(t, "").flags(role), "--rpc_encryption=required")
+	}
+}
+
+func TestUserListsAlwaysAdmitTheServersOwnName(t *testing.T) {
+	assert.Subset(t, render(t, kerberized("")).flags("master"), []string{"--rpc_authentication=required", "--superuser_acl=kudu", "--user_acl=*"})
+	assert.Subset(t, render(t, kerberized(", users: [spark], superusers: [ada]")).flags("tserver"), []string{"--superuser_acl=kudu,ada", "--user_acl=kudu,ada,spark"})
+}
+
+func TestSecurityCannotBeUndoneOrHalfSet(t *testing.T) {
+	for values, want := range map[string]string{
+		kerberized("") + "\nflags: {rpc_authentication: optional}":        "security.kerberos sets it",
+		kerberized("") + "\ntserver: {flags: {rpc-encryption: optional}}": "security.kerberos sets it",
+		kerberized(`, users: ["ada,*"]`):                                  "users",
+		"flags: {keytab_file: /mine}":                                     "security.kerberos sets it",
+		"security: {kerberos: {realm: EXAMPLE.COM}}":                      "keytabSecretName",
+		"security: {web: {spnego: true}}":                                 "needs security.kerberos",
+	} {
+		_, err := install{name: "demo", values: values}.render(t)
+		assert.ErrorContains(t, err, want, values)
+	}
+}
+
+func TestProbesSuitTheWebPort(t *testing.T) {
+	https := render(t, "security: {web: {tlsSecretName: tls}}").pod("tserver").Spec.Containers[0]
+	assert.Equal(t, corev1.URISchemeHTTPS, https.LivenessProbe.HTTPGet.Scheme)
+	spnego := install{name: "demo", values: kerberized(""), set: "security.web.spnego=true"}.mustRender(t).pod("tserver").Spec.Containers[0]
+	assert.NotNil(t, spnego.LivenessProbe.TCPSocket)
+	assert.NotNil(t, spnego.ReadinessProbe.TCPSocket)
+}
+
+func TestServerWithoutItsPrincipalDoesNotStart(t *testing.T) {
+	const host = "demo-master-0.db.svc.cluster.local"
+	s, keys := newServer(t, "demo-master-0", kerberized("")), keytab.New()
+	s.write("config/master.flags", strings.ReplaceAll(s.read("config/master.flags"), "/etc/kudu-kerberos", s.root))
+	add := func(name, realm string) {
+		require.NoError(t, keys.AddEntry(name, realm, "password", time.Now(), 1, etypeID.AES128_CTS_HMAC_SHA1_96))
+		file, err := keys.Marshal()
+		require.NoError(t, err)
+		s.write("keytab", string(file))
+	}
+	add("HTTP/"+host, "EXAMPLE.COM")
+	add("kudu/"+host, "OTHER.COM")
+	add("kudu/my-"+host, "EXAMPLE.COM")
+	add("kudu/"+host+"host", "EXAMPLE.COM")
+	s.requireRefusal("MissingPrincipal: the keytab has no key for kudu/" + host + "@EXAMPLE.COM")
+
+	add("kudu/"+host, "EXAMPLE.COM")
+	assert.Contains(t, s.start(), "--principal=kudu/_HOST@EXAMPLE.COM")
+}
