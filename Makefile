@@ -117,8 +117,8 @@ test-e2e-full: sandbox ## Run all end-to-end tests that match RUN
 test-kubernetes: ## Validate the packages and run the core scenario on KUBERNETES_VERSIONS; ends the sandbox
 	hack/test-kubernetes $(KUBERNETES_VERSIONS)
 
-bench: ## Time scaling beside `kudu cluster rebalance`, with flags from ARGS
-	hack/with-kudu go run ./test/bench $(ARGS)
+bench: sandbox ## Measure the operator beside its rivals, with flags from ARGS; writes bin/bench
+	hack/sandbox exec go test -tags e2e ./test/bench -count=1 -v -timeout 3h $(ARGS)
 
 sandbox: ## Start the sandbox, with the operator built from this checkout
 	hack/sandbox up

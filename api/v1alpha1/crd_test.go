@@ -108,6 +108,8 @@ func TestBadSpecsAreRefusedWithTheCause(t *testing.T) {
 		"tserver: {replicas: 0}":                  "spec.tserver.replicas",
 		"tserver: {storage: {size: 50}}":          "give it a unit",
 		"master: {storage: {size: 100m}}":         "give it a unit",
+		"rebalance: {maxBytesPerServer: 10}":      "give it a unit",
+		"rebalance: {maxBytesPerSecond: -1Mi}":    "must be 0, or",
 		"master: {ports: {web: 7051}}":            "must differ",
 		"tserver: {ui: {nodePort: 30000}}":        "needs ui.type",
 		"clock: {source: builtin}":                "needs clock.servers",
@@ -154,6 +156,7 @@ func TestWhatTheOperatorCanCarryOutMayBeEditedAndReverted(t *testing.T) {
 		"master: {replicas: 5, storage: {size: 20Gi}, ports: {web: 8000}}",
 		"tserver: {replicas: 1, storage: {size: 1099511627776}}",
 		"suspend: my-db-tserver-12, overrideRule: ReplicasCaughtUp, rebuildOnLostNode: true",
+		"rebalance: {maxMovesPerServer: 1, maxBytesPerServer: 100Gi, maxBytesPerSecond: 50Mi}",
 		"suspend: '', paused: true, hibernated: true, deletionPolicy: Forbid",
 		"image: {tag: 1.17.1, allowUnsupportedVersionChange: true}, flags: {a: 1, b: true, c: text}",
 	} {

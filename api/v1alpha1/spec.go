@@ -202,6 +202,8 @@ type Rebalance struct {
 	// operator always drains servers and evens out leaders itself. The chart alone always uses the Job.
 	// +kubebuilder:default=operator
 	Engine RebalanceEngine `json:"engine,omitempty"`
+
+	MoveLimits `json:",inline"`
 }
 
 // RebalanceEngine is what evens out replicas.

@@ -217,6 +217,12 @@ rebalance:
   enabled: true
   # What does it under the operator: operator, or kudu for Kudu's own rebalancer. The chart alone uses Kudu's.
   engine: operator
+  # The most copies that the operator lets one tserver send, and receive, at a time.
+  maxMovesPerServer: 64
+  # The most bytes in those copies. A larger tablet is copied alone.
+  maxBytesPerServer: 10Gi
+  # The average rate at which one tserver may send, and receive. 0 is no cap.
+  maxBytesPerSecond: 0
 
 # Edits to the rendered objects, each with a target and a patch. The chart alone refuses them.
 patches: []

@@ -16,6 +16,9 @@ import (
 // moverPatience is how long a tablet may wait for anything but a copy.
 const moverPatience = 20 * time.Second
 
+// handoffLimits keep the pauses in writes that hand-offs cause from all falling together.
+var handoffLimits = cluster.MoveLimits{Count: 16}
+
 // errTabletDropped ends a tablet's work without being a problem.
 var errTabletDropped = errors.New("the tablet was dropped")
 
@@ -25,9 +28,9 @@ var errTabletDropped = errors.New("the tablet was dropped")
 // Cancelling is safe at any point: a move in flight only adds a replica until
 // the new one votes, and the next call finishes it. report is called from the
 // calling goroutine.
-func MoveReplicas(ctx context.Context, client *kudu.Client, reading cluster.Kudu, moves []placement.Move, report func(cluster.MoverProgress)) error {
+func MoveReplicas(ctx context.Context, client *kudu.Client, reading cluster.Kudu, moves []placement.Move, limits cluster.MoveLimits, report func(cluster.MoverProgress)) error {
 	m := newMover(client, reading)
-	return m.run(ctx, newSchedule(moveTasks(reading, moves), copyLimits), m.move, func(tasks int, bytes int64, problem string) {
+	return m.run(ctx, newSchedule(moveTasks(reading, moves, limits), limits), m.move, func(tasks int, bytes int64, problem string) {
 		report(cluster.MoverProgress{MovesLeft: tasks, BytesLeft: bytes, Problem: problem})
 	})
 }
@@ -36,7 +39,7 @@ func MoveReplicas(ctx context.Context, client *kudu.Client, reading cluster.Kudu
 func HandOffLeaders(ctx context.Context, client *kudu.Client, reading cluster.Kudu, handoffs []placement.Handoff, report func(cluster.MoverProgress)) error {
 	var tasks []*moverTask
 	for _, handoff := range handoffs {
-		tasks = append(tasks, &moverTask{Move: placement.Move{Tablet: handoff.Tablet, From: handoff.From, To: handoff.To}, sender: handoff.From})
+		tasks = append(tasks, &moverTask{tablet: handoff.Tablet, leader: handoff.From, legs: []moverLeg{{from: handoff.From, to: handoff.To, senders: []string{handoff.From}}}})
 	}
 	m := newMover(client, reading)
 	return m.run(ctx, newSchedule(tasks, handoffLimits), m.handOff, func(tasks int, _ int64, problem string) {
@@ -94,18 +97,26 @@ func (m *mover) run(ctx context.Context, schedule *moverSchedule, do func(ctx co
 	freed, ended := make(chan *moverTask), make(chan outcome)
 	var latest error
 	problem, failures, running := "", 0, 0
-	report(schedule.tasksLeft, schedule.bytesLeft, problem)
+	report(schedule.legsLeft, schedule.bytesLeft, problem)
 	for {
+		var paced <-chan time.Time
+		var cancelled <-chan struct{}
 		if ctx.Err() == nil {
-			for _, task := range schedule.admit() {
+			admitted, again := schedule.admit(time.Now())
+			if !again.IsZero() {
+				paced, cancelled = time.After(time.Until(again)), ctx.Done()
+			}
+			for _, task := range admitted {
 				running++
 				go func() { ended <- outcome{task, do(ctx, task, sync.OnceFunc(func() { freed <- task }))} }()
 			}
 		}
-		if running == 0 {
+		if running == 0 && paced == nil {
 			break
 		}
 		select {
+		case <-paced:
+		case <-cancelled:
 		case task := <-freed:
 			schedule.freeSlot(task)
 		case end := <-ended:
@@ -115,11 +126,11 @@ func (m *mover) run(ctx context.Context, schedule *moverSchedule, do func(ctx co
 			}
 			schedule.finish(end.task, end.err == nil)
 			if end.err != nil && !errors.Is(end.err, errTabletDropped) {
-				latest = fmt.Errorf("tablet %s of table %q: %w", end.task.Tablet, m.tablets[end.task.Tablet].TableName, end.err)
+				latest = fmt.Errorf("tablet %s of table %q: %w", end.task.tablet, m.tablets[end.task.tablet].TableName, end.err)
 				problem = latest.Error()
 				failures++
 			}
-			report(schedule.tasksLeft, schedule.bytesLeft, problem)
+			report(schedule.legsLeft, schedule.bytesLeft, problem)
 		}
 	}
 	if failures > 1 {

@@ -24,11 +24,12 @@ type copyWatch struct {
 
 // watchCopy moves the deadline on while the copy advances, and returns what to say if it stops.
 func (f *moveInFlight) watchCopy(ctx context.Context, target kudu.Server) error {
-	watch := &f.copy
 	// All tasks check at the same moments, so that one call serves them.
 	now := time.Now().Truncate(copyCheckInterval)
-	if watch.checkedAt.IsZero() {
-		watch.checkedAt, watch.movedAt = now, now
+	watch := f.copies[target.UUID]
+	if watch == nil {
+		watch = &copyWatch{checkedAt: now, movedAt: now}
+		f.copies[target.UUID] = watch
 	}
 	if now.After(watch.checkedAt) {
 		watch.checkedAt = now

@@ -18,19 +18,20 @@ const (
 )
 
 func (m *mover) handOff(ctx context.Context, task *moverTask, _ func()) error {
-	if err := m.checkServers(task.From, task.To); err != nil {
+	to := task.legs[0].to
+	if err := m.checkServers(task.leader, to); err != nil {
 		return err
 	}
 	group := m.follow(task)
 	return group.drive(ctx, func(state kudu.Consensus) error {
-		successor, _ := state.Peer(task.To)
+		successor, _ := state.Peer(to)
 		switch {
-		case state.Leader == task.To:
+		case state.Leader == to:
 			return nil
 		case state.Pending != nil:
 			return errConfigPending
 		case !successor.Voter || !m.canLead(successor):
-			return departure{fmt.Errorf("tserver %s cannot lead it: its replica is gone, failed or leaving, or it is quiescing", task.To)}
+			return departure{fmt.Errorf("tserver %s cannot lead it: its replica is gone, failed or leaving, or it is quiescing", to)}
 		}
 		return group.transfer(ctx, state, successor)
 	})
@@ -67,7 +68,7 @@ func (f *moveInFlight) chooseSuccessor(state kudu.Consensus) (kudu.Peer, bool) {
 	// A member that a later move takes away serves only if those that stay have refused.
 	drawbacks := func(peer kudu.Peer) int {
 		count := f.transfers[peer.UUID]
-		if slices.ContainsFunc(f.task.later, func(later *moverTask) bool { return later.From == peer.UUID }) {
+		if slices.ContainsFunc(f.task.later, func(later *moverTask) bool { return slices.Contains(later.sources(), peer.UUID) }) {
 			count += triesPerSuccessor
 		}
 		if !peer.Voter {

@@ -12,36 +12,70 @@ import (
 
 var errConfigPending = errors.New("a config change is not committed")
 
-// move starts one move unless it is in flight, and follows it until the old replica has left the config.
+// move starts a task's moves unless they are in flight, and follows them until the old replicas have left the config.
 func (m *mover) move(ctx context.Context, task *moverTask, freeSlot func()) error {
-	group := m.follow(task)
+	flight := &moveInFlight{raftGroup: m.follow(task), task: task, targets: task.targets(), freeSlot: freeSlot, copies: map[string]*copyWatch{}}
 	if !task.inFlight {
-		if err := m.checkServers(append([]string{task.To}, task.members...)...); err != nil {
+		if err := m.checkServers(slices.Concat(flight.targets, task.members)...); err != nil {
 			return err
 		}
-		if err := group.drive(ctx, func(state kudu.Consensus) error { return group.start(ctx, task, state) }); err != nil {
+		if err := flight.drive(ctx, func(state kudu.Consensus) error { return flight.start(ctx, state) }); err != nil {
 			return err
 		}
 	}
-	flight := &moveInFlight{raftGroup: group, task: task, target: task.To, freeSlot: freeSlot}
-	return group.drive(ctx, func(state kudu.Consensus) error { return flight.advance(ctx, state) })
+	return flight.drive(ctx, func(state kudu.Consensus) error { return flight.advance(ctx, state) })
 }
 
-func (g *raftGroup) start(ctx context.Context, task *moverTask, state kudu.Consensus) error {
-	source, _ := state.Peer(task.From)
-	if _, added := state.Peer(task.To); added && source.Leaving {
+// moveInFlight follows moves that Kudu is carrying out.
+type moveInFlight struct {
+	*raftGroup
+	task     *moverTask
+	targets  []string
+	freeSlot func()
+	// seen is the config last seen.
+	seen   kudu.Consensus
+	copies map[string]*copyWatch
+}
+
+func (f *moveInFlight) start(ctx context.Context, state kudu.Consensus) error {
+	source, _ := state.Peer(f.task.legs[0].from)
+	if _, added := state.Peer(f.targets[0]); added && source.Leaving {
 		// An earlier attempt went through, though its answer was lost.
 		return nil
 	}
-	if err := readyToMove(task, state, g.tablets[g.tablet].ReplicationFactor); err != nil {
+	if err := readyToMove(f.task, state, f.tablets[f.tablet].ReplicationFactor); err != nil {
 		return err
 	}
-	// Kudu would wait five minutes for a target that is down.
-	if err := g.client.CheckIdentity(ctx, g.server(task.To)); err != nil {
-		return serverTrouble{task.To, err}
+	var targets []kudu.Server
+	for _, uuid := range f.targets {
+		// Kudu would wait five minutes for a target that is down.
+		if err := f.client.CheckIdentity(ctx, f.server(uuid)); err != nil {
+			return serverTrouble{uuid, err}
+		}
+		targets = append(targets, f.server(uuid))
 	}
 	leader, _ := state.Peer(state.Leader)
-	return g.client.StartMove(ctx, leader.Server, g.tablet, state.Index, task.From, g.server(task.To))
+	if err := f.client.StartMove(ctx, leader.Server, f.tablet, state.Index, f.task.sources(), targets); err != nil {
+		return err
+	}
+	f.startCopies(ctx, leader.Server, state.Term)
+	return nil
+}
+
+// startCopies has the chosen senders serve the copies, which also saves a heartbeat.
+// Where a target refuses, the leader sends the copy instead.
+func (f *moveInFlight) startCopies(ctx context.Context, leader kudu.Server, term int64) {
+	leaderStays, begun := !slices.Contains(f.task.sources(), leader.UUID), false
+	for _, leg := range f.task.legs {
+		if f.task.small() && leaderStays && leg.sender == leader.UUID {
+			continue
+		}
+		begun = f.client.StartCopy(ctx, f.server(leg.to), f.tablet, term, f.server(leg.sender)) == nil || begun
+	}
+	// The leader has just found the targets empty. It would discard a copy that ends before its next heartbeat.
+	if begun {
+		_ = f.client.Recontact(ctx, leader, f.tablet, f.task.legs[0].from)
+	}
 }
 
 // readyToMove requires the config that the plan assumed, with every member a healthy voter.
@@ -57,7 +91,10 @@ func readyToMove(task *moverTask, state kudu.Consensus, replicationFactor int) e
 		members = append(members, peer.UUID)
 	}
 	slices.Sort(members)
-	if !slices.Equal(members, task.members) || !slices.Contains(members, task.From) || slices.Contains(members, task.To) {
+	impossible := func(leg moverLeg) bool {
+		return !slices.Contains(members, leg.from) || slices.Contains(members, leg.to)
+	}
+	if !slices.Equal(members, task.members) || slices.ContainsFunc(task.legs, impossible) {
 		return departure{fmt.Errorf("its replicas are on %v, which is not what the plan assumed", members)}
 	}
 	for _, peer := range state.Peers {
@@ -74,57 +111,61 @@ func readyToMove(task *moverTask, state kudu.Consensus, replicationFactor int) e
 	return nil
 }
 
-// moveInFlight follows a move that Kudu is carrying out.
-type moveInFlight struct {
-	*raftGroup
-	task     *moverTask
-	target   string
-	freeSlot func()
-	// index is the config last seen, and copyIndex the first in which the target was a non-voter.
-	index, copyIndex int64
-	copy             copyWatch
-}
-
 func (f *moveInFlight) advance(ctx context.Context, state kudu.Consensus) error {
 	if state.Pending != nil {
 		return errConfigPending
 	}
-	if state.Index != f.index {
-		f.index, f.deadline = state.Index, time.Now().Add(moverPatience)
+	copying, err := f.notice(state)
+	if err != nil {
+		return err
 	}
-	if f.target == "" {
-		if i := slices.IndexFunc(state.Peers, func(peer kudu.Peer) bool { return !peer.Voter }); i >= 0 {
-			f.target = state.Peers[i].UUID
-		}
-	}
-	target, present := state.Peer(f.target)
-	copying := present && !target.Voter
-	if copying && f.copyIndex == 0 {
-		f.copyIndex = state.Index
-	}
-	// Kudu drops a failed copy and adds another, perhaps on the same server and for ever.
-	if f.target != "" && !present || copying && state.Index != f.copyIndex {
-		return departure{fmt.Errorf("its copy to tserver %s failed, or someone else changed its config", f.target)}
-	}
-	if !copying {
+	if len(copying) == 0 {
 		f.freeSlot()
 	}
-	if !slices.ContainsFunc(state.Peers, func(peer kudu.Peer) bool { return peer.Leaving }) {
-		if _, stayed := state.Peer(f.task.From); stayed {
-			return departure{fmt.Errorf("someone else took back its move off tserver %s", f.task.From)}
+	leaving := slices.IndexFunc(state.Peers, func(peer kudu.Peer) bool { return peer.Leaving })
+	if leaving < 0 {
+		for _, source := range f.task.sources() {
+			if _, stayed := state.Peer(source); stayed {
+				return departure{fmt.Errorf("someone else took back its move off tserver %s", source)}
+			}
 		}
 		return nil
 	}
 
-	waitingFor := fmt.Errorf("the master has not replaced its replica on tserver %s", f.task.From)
+	waitingFor := fmt.Errorf("the master has not replaced its replica on tserver %s", state.Peers[leaving].UUID)
 	// A master never evicts a leader, so a move off the leader would wait for ever.
 	if leader, _ := state.Peer(state.Leader); leader.Leaving {
 		if successor, found := f.chooseSuccessor(state); found && successor.Voter {
 			waitingFor = f.transfer(ctx, state, successor)
 		}
 	}
-	if copying {
-		return f.watchCopy(ctx, target.Server)
+	for _, target := range copying {
+		waitingFor = f.watchCopy(ctx, target)
 	}
 	return waitingFor
+}
+
+// notice takes in a committed config, and returns the members that are being copied to.
+func (f *moveInFlight) notice(state kudu.Consensus) (copying []kudu.Server, err error) {
+	for _, peer := range state.Peers {
+		if !peer.Voter {
+			copying = append(copying, peer.Server)
+			// A move that was found in flight may get its target only now.
+			if len(f.targets) < len(f.task.legs) && !slices.Contains(f.targets, peer.UUID) {
+				f.targets = append(f.targets, peer.UUID)
+			}
+		}
+	}
+	if state.Index == f.seen.Index {
+		return copying, nil
+	}
+	// Kudu drops a failed copy and adds another, perhaps on the same server and for ever.
+	sameMembers := slices.EqualFunc(state.Peers, f.seen.Peers, func(a, b kudu.Peer) bool { return a.UUID == b.UUID && a.Voter == b.Voter })
+	for _, uuid := range f.targets {
+		if target, present := state.Peer(uuid); !present || !target.Voter && sameMembers {
+			return nil, departure{fmt.Errorf("its copy to tserver %s failed, or someone else changed its config", uuid)}
+		}
+	}
+	f.seen, f.deadline = state, time.Now().Add(moverPatience)
+	return copying, nil
 }

@@ -8,7 +8,11 @@ import (
 	"kuduoperator.io/kudu-operator/internal/kudu"
 )
 
-const moverPollInterval = 50 * time.Millisecond
+const (
+	moverPollInterval = 50 * time.Millisecond
+	// A task that has waited for longWait polls only once in slowPollInterval.
+	longWait, slowPollInterval = 10 * time.Second, 500 * time.Millisecond
+)
 
 // tabletPoller merges the questions that tasks put to a server within one
 // interval into one call. It also paces them, since each waits for that call.

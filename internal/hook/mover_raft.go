@@ -34,7 +34,11 @@ func (g *raftGroup) drive(ctx context.Context, step func(kudu.Consensus) error) 
 		return errors.New("it is not in the reading")
 	}
 	g.deadline = time.Now().Add(moverPatience)
-	for {
+	for began := time.Now(); ; {
+		// All long waits end at the same moments, so that one call to each server serves them.
+		if now := time.Now(); now.Sub(began) > longWait {
+			time.Sleep(time.Until(now.Truncate(slowPollInterval).Add(slowPollInterval)))
+		}
 		state, err := g.read(ctx)
 		if err == nil {
 			err = step(state)
@@ -50,8 +54,8 @@ func (g *raftGroup) drive(ctx context.Context, step func(kudu.Consensus) error) 
 }
 
 func (m *mover) follow(task *moverTask) *raftGroup {
-	group := &raftGroup{mover: m, tablet: task.Tablet, leader: task.sender, transfers: map[string]int{}}
-	for _, member := range m.tablets[task.Tablet].Members {
+	group := &raftGroup{mover: m, tablet: task.tablet, leader: task.leader, transfers: map[string]int{}}
+	for _, member := range m.tablets[task.tablet].Members {
 		if member.Voter {
 			group.voters = append(group.voters, m.server(member.UUID))
 		}

@@ -48,7 +48,7 @@ func (h *Hook) move(ctx context.Context, reading cluster.Kudu, run plan.Run) {
 	if len(run.Handoffs) > 0 {
 		err = HandOffLeaders(ctx, h.Kudu, reading, run.Handoffs, report)
 	} else {
-		err = MoveReplicas(ctx, h.Kudu, reading, run.Moves, report)
+		err = MoveReplicas(ctx, h.Kudu, reading, run.Moves, run.Limits, report)
 	}
 	if ctx.Err() == nil {
 		h.record(ctx, plan.MoverTask, err)

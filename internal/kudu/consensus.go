@@ -76,28 +76,52 @@ func configPeers(config *wire.Config) []Peer {
 	return peers
 }
 
-// StartMove marks the replica on from as leaving and adds a non-voter on to, in
-// one change, provided that the committed config is still configIndex. Kudu then
-// copies the tablet, promotes the copy, and evicts the marked replica unless it leads.
-func (c *Client) StartMove(ctx context.Context, leader Server, tablet string, configIndex int64, from string, to Server) error {
-	address, err := hostPort(to.Address)
+// StartMove marks the replicas on from as leaving and adds non-voters on to, in one
+// change, provided that the committed config is still configIndex. Kudu then copies
+// the tablet, and for each copy that it promotes evicts a marked replica that does not lead.
+func (c *Client) StartMove(ctx context.Context, leader Server, tablet string, configIndex int64, from []string, to []Server) error {
+	request := &wire.BulkChangeConfigRequest{ServerUuid: leader.UUID, TabletId: tablet, CasConfigOpidIndex: &configIndex}
+	for _, uuid := range from {
+		request.Changes = append(request.Changes, modifyPeer(uuid, &wire.Peer_Attributes{Replace: true}))
+	}
+	for _, server := range to {
+		address, err := hostPort(server.Address)
+		if err != nil {
+			return err
+		}
+		request.Changes = append(request.Changes, &wire.BulkChangeConfigRequest_Change{
+			Type: wire.BulkChangeConfigRequest_ADD_PEER,
+			Peer: &wire.Peer{Uuid: server.UUID, Type: wire.Peer_NON_VOTER.Enum(), Address: address, Attributes: &wire.Peer_Attributes{Promote: true}},
+		})
+	}
+	return c.call(ctx, leader.Address, consensusService, "BulkChangeConfig", request, &wire.Outcome{})
+}
+
+func modifyPeer(uuid string, attributes *wire.Peer_Attributes) *wire.BulkChangeConfigRequest_Change {
+	return &wire.BulkChangeConfigRequest_Change{Type: wire.BulkChangeConfigRequest_MODIFY_PEER, Peer: &wire.Peer{Uuid: uuid, Attributes: attributes}}
+}
+
+// StartCopy has a member that was added in the given term copy the tablet from any replica. Left to
+// itself, the leader would order a copy of its own replica at its next heartbeat.
+//
+// Kudu discards whatever the target holds, unless that has an entry of a later term than the caller's.
+// So the call claims the term before, and can never harm a replica that has heard from this leader.
+func (c *Client) StartCopy(ctx context.Context, target Server, tablet string, term int64, source Server) error {
+	address, err := hostPort(source.Address)
 	if err != nil {
 		return err
 	}
-	source := &wire.Peer{Uuid: from, Attributes: &wire.Peer_Attributes{Replace: true}}
-	target := &wire.Peer{
-		Uuid:       to.UUID,
-		Type:       wire.Peer_NON_VOTER.Enum(),
-		Address:    address,
-		Attributes: &wire.Peer_Attributes{Promote: true},
-	}
+	return c.call(ctx, target.Address, consensusService, "StartTabletCopy", &wire.StartTabletCopyRequest{
+		ServerUuid: target.UUID, TabletId: tablet, SourceUuid: source.UUID, SourceAddress: address, CallerTerm: new(term - 1),
+	}, &wire.Outcome{})
+}
+
+// Recontact makes a leader forget what it knows of its peers, and ask them now. Any config change
+// does that. This one sets the promote mark of a leaving voter, which means nothing on a voter.
+func (c *Client) Recontact(ctx context.Context, leader Server, tablet, leaving string) error {
 	return c.call(ctx, leader.Address, consensusService, "BulkChangeConfig", &wire.BulkChangeConfigRequest{
-		ServerUuid:         leader.UUID,
-		TabletId:           tablet,
-		CasConfigOpidIndex: &configIndex,
-		Changes: []*wire.BulkChangeConfigRequest_Change{
-			{Type: wire.BulkChangeConfigRequest_MODIFY_PEER, Peer: source},
-			{Type: wire.BulkChangeConfigRequest_ADD_PEER, Peer: target},
-		},
+		ServerUuid: leader.UUID,
+		TabletId:   tablet,
+		Changes:    []*wire.BulkChangeConfigRequest_Change{modifyPeer(leaving, &wire.Peer_Attributes{Promote: true})},
 	}, &wire.Outcome{})
 }

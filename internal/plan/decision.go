@@ -68,6 +68,7 @@ type Event struct {
 
 // Run is the work of one run of the mover. With no hand-offs, it also finishes the moves in flight.
 type Run struct {
+	Limits   cluster.MoveLimits
 	Moves    []placement.Move
 	Handoffs []placement.Handoff
 }

@@ -99,7 +99,7 @@ func TestARebalanceRunsThoughTheSpecTurnsItOffAndLeavesNothingPending(t *testing
 	r.Spec.Cancel, f.Status.Plan, f.Mover = true, running.Plan, &cluster.Mover{Goal: running.Goal}
 	require.NotEqual(t, running.Goal, f.decide().Goal, "the mover must stop")
 	f.Mover, f.Kudu.Tablets[0].Members[0].Leaving = nil, true
-	require.Equal(t, &Run{}, f.decide().Run, "a move in flight is finished, and no other begun")
+	require.Equal(t, &Run{Limits: cluster.LimitsOf(f.Spec.Rebalance)}, f.decide().Run, "a move in flight is finished, and no other begun")
 }
 
 func TestAReplaceOfADeadServerJumpsTheQueueAndSparesItsSuccessor(t *testing.T) {

@@ -108,7 +108,7 @@ func (v *view) spreadLeaders() *turn {
 }
 
 func (v *view) moving(moves []placement.Move) *turn {
-	now := &turn{message: "Moving replicas", run: &Run{Moves: moves}, left: len(moves) + v.movesInFlight()}
+	now := &turn{message: "Moving replicas", run: &Run{Moves: moves, Limits: cluster.LimitsOf(v.Spec.Rebalance)}, left: len(moves) + v.movesInFlight()}
 	for _, move := range moves {
 		now.bytesLeft += move.Bytes
 	}

@@ -41,7 +41,8 @@ type row struct {
 	work, unit, rival string
 	ours, theirs      series
 	goal              target
-	suite             string
+	// suite is the heading of its table, by default the name of the top-level test.
+	suite string
 }
 
 var reported []row
@@ -52,7 +53,9 @@ func report(t *testing.T, rows ...row) {
 	for _, r := range rows {
 		require.NotEmpty(t, r.ours, "%s: no run of ours measured %q", r.work, r.unit)
 		require.Equal(t, r.rival == "", len(r.theirs) == 0, "%s: no run of %q measured %q", r.work, r.rival, r.unit)
-		r.suite, _, _ = strings.Cut(strings.TrimPrefix(t.Name(), "Test"), "/")
+		if r.suite == "" {
+			r.suite, _, _ = strings.Cut(strings.TrimPrefix(t.Name(), "Test"), "/")
+		}
 		t.Log(r.markdown())
 		reported = append(reported, r)
 	}

@@ -12,12 +12,16 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"kuduoperator.io/kudu-operator/api/v1alpha1"
 	"kuduoperator.io/kudu-operator/internal/cluster"
 	"kuduoperator.io/kudu-operator/internal/hook"
+	"kuduoperator.io/kudu-operator/internal/kudu"
 	"kuduoperator.io/kudu-operator/internal/observe"
 	"kuduoperator.io/kudu-operator/internal/placement"
 	"kuduoperator.io/kudu-operator/test/kudu/local"
 )
+
+var defaultLimits = cluster.LimitsOf(v1alpha1.Rebalance{})
 
 // grow starts an empty tserver.
 func (f *fixture) grow() *local.Server {
@@ -109,7 +113,7 @@ func TestLeaderOfEveryKindOfTableIsEmptiedUnderWrites(t *testing.T) {
 	var reports []cluster.MoverProgress
 	f.writeDuring("ranged", func() {
 		f.writeDuring("single", func() {
-			require.NoError(t, hook.MoveReplicas(f.ctx, f.client, reading, moves, func(p cluster.MoverProgress) { reports = append(reports, p) }))
+			require.NoError(t, hook.MoveReplicas(f.ctx, f.client, reading, moves, defaultLimits, func(p cluster.MoverProgress) { reports = append(reports, p) }))
 		})
 	})
 	assert.Equal(t, len(moves), reports[0].MovesLeft)
@@ -128,13 +132,52 @@ func TestTabletMovesTwiceInOneRunAndStalePlanIsRefused(t *testing.T) {
 	fifth := f.grow()
 	reading := f.settled()
 	moves := append(movesOff(reading, f.TServers[0], fourth), movesOff(reading, f.TServers[1], fifth)...)
-	require.NoError(t, hook.MoveReplicas(f.ctx, f.client, reading, moves, ignoreProgress))
+	require.NoError(t, hook.MoveReplicas(f.ctx, f.client, reading, moves, defaultLimits, ignoreProgress))
 
 	stale := movesOff(reading, f.TServers[2], fourth)
-	require.ErrorContains(t, hook.MoveReplicas(f.ctx, f.client, reading, stale, ignoreProgress), "not what the plan assumed")
+	require.ErrorContains(t, hook.MoveReplicas(f.ctx, f.client, reading, stale, defaultLimits, ignoreProgress), "not what the plan assumed")
 	for i, replicas := range []int{0, 0, 2, 2, 2} {
 		f.requireReplicas(f.TServers[i], replicas)
 	}
+}
+
+func TestCopiesComeFromTheTargetsZoneWithinTheLimits(t *testing.T) {
+	f := describe(t, 1, 3).start()
+	const tablets = 4
+	require.NoError(t, f.CreateTable(f.ctx, "events", 3, tablets))
+	require.NoError(t, f.Insert(f.ctx, "events", 0, 100))
+	leader, source, target := f.TServers[0], f.TServers[1], f.grow()
+	f.leadFrom(leader)
+	reading := f.settled()
+	for i, tserver := range reading.TServers {
+		if tserver.UUID == source.UUID || tserver.UUID == target.UUID {
+			reading.TServers[i].Location = "/near"
+		}
+	}
+	limits := cluster.MoveLimits{Count: 1, Bytes: 1 << 30, BytesPerSecond: 100 << 20}
+	require.NoError(t, hook.MoveReplicas(f.ctx, f.client, reading, movesOff(reading, source, target), limits, ignoreProgress))
+
+	// On a starved machine the leader may order a copy as well.
+	for _, tablet := range reading.Tablets {
+		assert.Contains(t, target.Log(), tablet.ID+" P "+target.UUID+": Initiating tablet copy from peer "+source.UUID)
+	}
+	f.requireReplicas(source, 0)
+	f.requireReplicas(target, tablets)
+	f.requireRows("events", 100)
+}
+
+func TestLateOrderToCopyLeavesAReplicaAlone(t *testing.T) {
+	f := describe(t, 1, 3).start()
+	require.NoError(t, f.CreateTable(f.ctx, "events", 3, 2))
+	require.NoError(t, f.Insert(f.ctx, "events", 0, 100))
+	tablet, voter := f.settled().Tablets[0].ID, f.TServers[0]
+	var position kudu.LogPosition
+	f.eventually(func(t *assert.CollectT) {
+		position, _ = f.client.LogPosition(f.ctx, voter.Server, tablet)
+		assert.Positive(t, position.Term)
+	})
+	require.ErrorContains(t, f.client.StartCopy(f.ctx, voter.Server, tablet, position.Term, f.TServers[1].Server), "Rejecting tablet copy request")
+	assert.NotContains(t, voter.Log(), "Initiating tablet copy")
 }
 
 // startSlowMoves begins to empty a tserver that leads every tablet, and returns while the copies are under way.
@@ -148,7 +191,7 @@ func (f *fixture) startSlowMoves(ctx context.Context) (source, target *local.Ser
 	f.rejectUpdates(target, true)
 	result := make(chan error, 1)
 	go func() {
-		result <- hook.MoveReplicas(ctx, f.client, reading, movesOff(reading, source, target), ignoreProgress)
+		result <- hook.MoveReplicas(ctx, f.client, reading, movesOff(reading, source, target), defaultLimits, ignoreProgress)
 	}()
 	f.await(observe.Detail{}, func(t *assert.CollectT, reading cluster.Kudu) {
 		require.Len(t, reading.Tablets, 2)
@@ -171,7 +214,7 @@ func TestNewRunFinishesInterruptedMoves(t *testing.T) {
 	f.handBack(source)
 
 	f.rejectUpdates(target, false)
-	require.NoError(t, hook.MoveReplicas(f.ctx, f.client, f.settled(), nil, ignoreProgress))
+	require.NoError(t, hook.MoveReplicas(f.ctx, f.client, f.settled(), nil, defaultLimits, ignoreProgress))
 	f.requireReplicas(source, 0)
 	f.requireReplicas(target, 2)
 	f.requireRows("events", 100)

@@ -3893,6 +3893,46 @@ spec:
                     - operator
                     - kudu
                     type: string
+                  maxBytesPerSecond:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    default: 0
+                    description: |-
+                      The average rate at which one tablet server may send, and may receive. Copies are spaced out to keep it, and
+                      each runs at full speed. 0 is no cap.
+                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                    x-kubernetes-int-or-string: true
+                    x-kubernetes-validations:
+                    - message: 'maxBytesPerSecond must be 0, or from 1Mi to 1Pi: give
+                        it a unit, as in 100Mi'
+                      rule: quantity(string(self)).compareTo(quantity('0')) == 0 ||
+                        quantity(string(self)).compareTo(quantity('1Mi')) >= 0 &&
+                        quantity(string(self)).compareTo(quantity('1Pi')) <= 0
+                  maxBytesPerServer:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    default: 10Gi
+                    description: |-
+                      The most bytes in the copies that one tablet server sends at a time, and in those that it receives. A larger
+                      tablet is copied alone.
+                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                    x-kubernetes-int-or-string: true
+                    x-kubernetes-validations:
+                    - message: 'maxBytesPerServer must be from 1Mi to 1Pi: give it
+                        a unit, as in 10Gi'
+                      rule: quantity(string(self)).compareTo(quantity('1Mi')) >= 0
+                        && quantity(string(self)).compareTo(quantity('1Pi')) <= 0
+                  maxMovesPerServer:
+                    default: 64
+                    description: |-
+                      The most copies that one tablet server sends at a time, and the most that it receives. The three limits hold
+                      for the operator's drains and its own engine, and not for Kudu's rebalancer.
+                    format: int32
+                    maximum: 1000
+                    minimum: 1
+                    type: integer
                 type: object
               rebuildOnLostNode:
                 default: false

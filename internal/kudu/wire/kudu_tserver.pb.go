@@ -348,7 +348,7 @@ func (x LeaderStepDownRequest_Mode) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use LeaderStepDownRequest_Mode.Descriptor instead.
 func (LeaderStepDownRequest_Mode) EnumDescriptor() ([]byte, []int) {
-	return file_kudu_tserver_proto_rawDescGZIP(), []int{9, 0}
+	return file_kudu_tserver_proto_rawDescGZIP(), []int{10, 0}
 }
 
 type ListTabletsRequest struct {
@@ -867,6 +867,82 @@ func (x *BulkChangeConfigRequest) GetCasConfigOpidIndex() int64 {
 	return 0
 }
 
+type StartTabletCopyRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	TabletId      string                 `protobuf:"bytes,1,opt,name=tablet_id,json=tabletId,proto3" json:"tablet_id,omitempty"`
+	SourceUuid    string                 `protobuf:"bytes,2,opt,name=source_uuid,json=sourceUuid,proto3" json:"source_uuid,omitempty"`
+	SourceAddress *HostPort              `protobuf:"bytes,3,opt,name=source_address,json=sourceAddress,proto3" json:"source_address,omitempty"`
+	CallerTerm    *int64                 `protobuf:"varint,4,opt,name=caller_term,json=callerTerm,proto3,oneof" json:"caller_term,omitempty"`
+	ServerUuid    string                 `protobuf:"bytes,5,opt,name=server_uuid,json=serverUuid,proto3" json:"server_uuid,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StartTabletCopyRequest) Reset() {
+	*x = StartTabletCopyRequest{}
+	mi := &file_kudu_tserver_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StartTabletCopyRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StartTabletCopyRequest) ProtoMessage() {}
+
+func (x *StartTabletCopyRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_kudu_tserver_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StartTabletCopyRequest.ProtoReflect.Descriptor instead.
+func (*StartTabletCopyRequest) Descriptor() ([]byte, []int) {
+	return file_kudu_tserver_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *StartTabletCopyRequest) GetTabletId() string {
+	if x != nil {
+		return x.TabletId
+	}
+	return ""
+}
+
+func (x *StartTabletCopyRequest) GetSourceUuid() string {
+	if x != nil {
+		return x.SourceUuid
+	}
+	return ""
+}
+
+func (x *StartTabletCopyRequest) GetSourceAddress() *HostPort {
+	if x != nil {
+		return x.SourceAddress
+	}
+	return nil
+}
+
+func (x *StartTabletCopyRequest) GetCallerTerm() int64 {
+	if x != nil && x.CallerTerm != nil {
+		return *x.CallerTerm
+	}
+	return 0
+}
+
+func (x *StartTabletCopyRequest) GetServerUuid() string {
+	if x != nil {
+		return x.ServerUuid
+	}
+	return ""
+}
+
 type LeaderStepDownRequest struct {
 	state         protoimpl.MessageState     `protogen:"open.v1"`
 	TabletId      string                     `protobuf:"bytes,1,opt,name=tablet_id,json=tabletId,proto3" json:"tablet_id,omitempty"`
@@ -879,7 +955,7 @@ type LeaderStepDownRequest struct {
 
 func (x *LeaderStepDownRequest) Reset() {
 	*x = LeaderStepDownRequest{}
-	mi := &file_kudu_tserver_proto_msgTypes[9]
+	mi := &file_kudu_tserver_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -891,7 +967,7 @@ func (x *LeaderStepDownRequest) String() string {
 func (*LeaderStepDownRequest) ProtoMessage() {}
 
 func (x *LeaderStepDownRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_kudu_tserver_proto_msgTypes[9]
+	mi := &file_kudu_tserver_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -904,7 +980,7 @@ func (x *LeaderStepDownRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LeaderStepDownRequest.ProtoReflect.Descriptor instead.
 func (*LeaderStepDownRequest) Descriptor() ([]byte, []int) {
-	return file_kudu_tserver_proto_rawDescGZIP(), []int{9}
+	return file_kudu_tserver_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *LeaderStepDownRequest) GetTabletId() string {
@@ -946,7 +1022,7 @@ type ReplicaRequest struct {
 
 func (x *ReplicaRequest) Reset() {
 	*x = ReplicaRequest{}
-	mi := &file_kudu_tserver_proto_msgTypes[10]
+	mi := &file_kudu_tserver_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -958,7 +1034,7 @@ func (x *ReplicaRequest) String() string {
 func (*ReplicaRequest) ProtoMessage() {}
 
 func (x *ReplicaRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_kudu_tserver_proto_msgTypes[10]
+	mi := &file_kudu_tserver_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -971,7 +1047,7 @@ func (x *ReplicaRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReplicaRequest.ProtoReflect.Descriptor instead.
 func (*ReplicaRequest) Descriptor() ([]byte, []int) {
-	return file_kudu_tserver_proto_rawDescGZIP(), []int{10}
+	return file_kudu_tserver_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *ReplicaRequest) GetTabletId() string {
@@ -998,7 +1074,7 @@ type GetLastOpIdResponse struct {
 
 func (x *GetLastOpIdResponse) Reset() {
 	*x = GetLastOpIdResponse{}
-	mi := &file_kudu_tserver_proto_msgTypes[11]
+	mi := &file_kudu_tserver_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1010,7 +1086,7 @@ func (x *GetLastOpIdResponse) String() string {
 func (*GetLastOpIdResponse) ProtoMessage() {}
 
 func (x *GetLastOpIdResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_kudu_tserver_proto_msgTypes[11]
+	mi := &file_kudu_tserver_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1023,7 +1099,7 @@ func (x *GetLastOpIdResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetLastOpIdResponse.ProtoReflect.Descriptor instead.
 func (*GetLastOpIdResponse) Descriptor() ([]byte, []int) {
-	return file_kudu_tserver_proto_rawDescGZIP(), []int{11}
+	return file_kudu_tserver_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *GetLastOpIdResponse) GetId() *GetLastOpIdResponse_OpId {
@@ -1053,7 +1129,7 @@ type ListTabletsResponse_Status struct {
 
 func (x *ListTabletsResponse_Status) Reset() {
 	*x = ListTabletsResponse_Status{}
-	mi := &file_kudu_tserver_proto_msgTypes[12]
+	mi := &file_kudu_tserver_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1065,7 +1141,7 @@ func (x *ListTabletsResponse_Status) String() string {
 func (*ListTabletsResponse_Status) ProtoMessage() {}
 
 func (x *ListTabletsResponse_Status) ProtoReflect() protoreflect.Message {
-	mi := &file_kudu_tserver_proto_msgTypes[12]
+	mi := &file_kudu_tserver_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1125,7 +1201,7 @@ type ListTabletsResponse_Replica struct {
 
 func (x *ListTabletsResponse_Replica) Reset() {
 	*x = ListTabletsResponse_Replica{}
-	mi := &file_kudu_tserver_proto_msgTypes[13]
+	mi := &file_kudu_tserver_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1137,7 +1213,7 @@ func (x *ListTabletsResponse_Replica) String() string {
 func (*ListTabletsResponse_Replica) ProtoMessage() {}
 
 func (x *ListTabletsResponse_Replica) ProtoReflect() protoreflect.Message {
-	mi := &file_kudu_tserver_proto_msgTypes[13]
+	mi := &file_kudu_tserver_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1170,7 +1246,7 @@ type Peer_Attributes struct {
 
 func (x *Peer_Attributes) Reset() {
 	*x = Peer_Attributes{}
-	mi := &file_kudu_tserver_proto_msgTypes[14]
+	mi := &file_kudu_tserver_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1182,7 +1258,7 @@ func (x *Peer_Attributes) String() string {
 func (*Peer_Attributes) ProtoMessage() {}
 
 func (x *Peer_Attributes) ProtoReflect() protoreflect.Message {
-	mi := &file_kudu_tserver_proto_msgTypes[14]
+	mi := &file_kudu_tserver_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1221,7 +1297,7 @@ type Peer_Report struct {
 
 func (x *Peer_Report) Reset() {
 	*x = Peer_Report{}
-	mi := &file_kudu_tserver_proto_msgTypes[15]
+	mi := &file_kudu_tserver_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1233,7 +1309,7 @@ func (x *Peer_Report) String() string {
 func (*Peer_Report) ProtoMessage() {}
 
 func (x *Peer_Report) ProtoReflect() protoreflect.Message {
-	mi := &file_kudu_tserver_proto_msgTypes[15]
+	mi := &file_kudu_tserver_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1268,7 +1344,7 @@ type GetConsensusStateResponse_State struct {
 
 func (x *GetConsensusStateResponse_State) Reset() {
 	*x = GetConsensusStateResponse_State{}
-	mi := &file_kudu_tserver_proto_msgTypes[16]
+	mi := &file_kudu_tserver_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1280,7 +1356,7 @@ func (x *GetConsensusStateResponse_State) String() string {
 func (*GetConsensusStateResponse_State) ProtoMessage() {}
 
 func (x *GetConsensusStateResponse_State) ProtoReflect() protoreflect.Message {
-	mi := &file_kudu_tserver_proto_msgTypes[16]
+	mi := &file_kudu_tserver_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1334,7 +1410,7 @@ type GetConsensusStateResponse_Tablet struct {
 
 func (x *GetConsensusStateResponse_Tablet) Reset() {
 	*x = GetConsensusStateResponse_Tablet{}
-	mi := &file_kudu_tserver_proto_msgTypes[17]
+	mi := &file_kudu_tserver_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1346,7 +1422,7 @@ func (x *GetConsensusStateResponse_Tablet) String() string {
 func (*GetConsensusStateResponse_Tablet) ProtoMessage() {}
 
 func (x *GetConsensusStateResponse_Tablet) ProtoReflect() protoreflect.Message {
-	mi := &file_kudu_tserver_proto_msgTypes[17]
+	mi := &file_kudu_tserver_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1386,7 +1462,7 @@ type BulkChangeConfigRequest_Change struct {
 
 func (x *BulkChangeConfigRequest_Change) Reset() {
 	*x = BulkChangeConfigRequest_Change{}
-	mi := &file_kudu_tserver_proto_msgTypes[18]
+	mi := &file_kudu_tserver_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1398,7 +1474,7 @@ func (x *BulkChangeConfigRequest_Change) String() string {
 func (*BulkChangeConfigRequest_Change) ProtoMessage() {}
 
 func (x *BulkChangeConfigRequest_Change) ProtoReflect() protoreflect.Message {
-	mi := &file_kudu_tserver_proto_msgTypes[18]
+	mi := &file_kudu_tserver_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1438,7 +1514,7 @@ type GetLastOpIdResponse_OpId struct {
 
 func (x *GetLastOpIdResponse_OpId) Reset() {
 	*x = GetLastOpIdResponse_OpId{}
-	mi := &file_kudu_tserver_proto_msgTypes[19]
+	mi := &file_kudu_tserver_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1450,7 +1526,7 @@ func (x *GetLastOpIdResponse_OpId) String() string {
 func (*GetLastOpIdResponse_OpId) ProtoMessage() {}
 
 func (x *GetLastOpIdResponse_OpId) ProtoReflect() protoreflect.Message {
-	mi := &file_kudu_tserver_proto_msgTypes[19]
+	mi := &file_kudu_tserver_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1463,7 +1539,7 @@ func (x *GetLastOpIdResponse_OpId) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetLastOpIdResponse_OpId.ProtoReflect.Descriptor instead.
 func (*GetLastOpIdResponse_OpId) Descriptor() ([]byte, []int) {
-	return file_kudu_tserver_proto_rawDescGZIP(), []int{11, 0}
+	return file_kudu_tserver_proto_rawDescGZIP(), []int{12, 0}
 }
 
 func (x *GetLastOpIdResponse_OpId) GetTerm() int64 {
@@ -1580,7 +1656,17 @@ const file_kudu_tserver_proto_rawDesc = "" +
 	"\tNO_CHANGE\x10\x00\x12\f\n" +
 	"\bADD_PEER\x10\x01\x12\x0f\n" +
 	"\vMODIFY_PEER\x10\x03B\x18\n" +
-	"\x16_cas_config_opid_index\"\xdd\x01\n" +
+	"\x16_cas_config_opid_index\"\xe8\x01\n" +
+	"\x16StartTabletCopyRequest\x12\x1b\n" +
+	"\ttablet_id\x18\x01 \x01(\tR\btabletId\x12\x1f\n" +
+	"\vsource_uuid\x18\x02 \x01(\tR\n" +
+	"sourceUuid\x129\n" +
+	"\x0esource_address\x18\x03 \x01(\v2\x12.kuduwire.HostPortR\rsourceAddress\x12$\n" +
+	"\vcaller_term\x18\x04 \x01(\x03H\x00R\n" +
+	"callerTerm\x88\x01\x01\x12\x1f\n" +
+	"\vserver_uuid\x18\x05 \x01(\tR\n" +
+	"serverUuidB\x0e\n" +
+	"\f_caller_term\"\xdd\x01\n" +
 	"\x15LeaderStepDownRequest\x12\x1b\n" +
 	"\ttablet_id\x18\x01 \x01(\tR\btabletId\x12\x1f\n" +
 	"\vserver_uuid\x18\x02 \x01(\tR\n" +
@@ -1614,7 +1700,7 @@ func file_kudu_tserver_proto_rawDescGZIP() []byte {
 }
 
 var file_kudu_tserver_proto_enumTypes = make([]protoimpl.EnumInfo, 7)
-var file_kudu_tserver_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
+var file_kudu_tserver_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
 var file_kudu_tserver_proto_goTypes = []any{
 	(ListTabletsResponse_State)(0),           // 0: kuduwire.ListTabletsResponse.State
 	(ListTabletsResponse_DataState)(0),       // 1: kuduwire.ListTabletsResponse.DataState
@@ -1632,50 +1718,52 @@ var file_kudu_tserver_proto_goTypes = []any{
 	(*GetConsensusStateRequest)(nil),         // 13: kuduwire.GetConsensusStateRequest
 	(*GetConsensusStateResponse)(nil),        // 14: kuduwire.GetConsensusStateResponse
 	(*BulkChangeConfigRequest)(nil),          // 15: kuduwire.BulkChangeConfigRequest
-	(*LeaderStepDownRequest)(nil),            // 16: kuduwire.LeaderStepDownRequest
-	(*ReplicaRequest)(nil),                   // 17: kuduwire.ReplicaRequest
-	(*GetLastOpIdResponse)(nil),              // 18: kuduwire.GetLastOpIdResponse
-	(*ListTabletsResponse_Status)(nil),       // 19: kuduwire.ListTabletsResponse.Status
-	(*ListTabletsResponse_Replica)(nil),      // 20: kuduwire.ListTabletsResponse.Replica
-	(*Peer_Attributes)(nil),                  // 21: kuduwire.Peer.Attributes
-	(*Peer_Report)(nil),                      // 22: kuduwire.Peer.Report
-	(*GetConsensusStateResponse_State)(nil),  // 23: kuduwire.GetConsensusStateResponse.State
-	(*GetConsensusStateResponse_Tablet)(nil), // 24: kuduwire.GetConsensusStateResponse.Tablet
-	(*BulkChangeConfigRequest_Change)(nil),   // 25: kuduwire.BulkChangeConfigRequest.Change
-	(*GetLastOpIdResponse_OpId)(nil),         // 26: kuduwire.GetLastOpIdResponse.OpId
-	(*Error)(nil),                            // 27: kuduwire.Error
-	(*HostPort)(nil),                         // 28: kuduwire.HostPort
+	(*StartTabletCopyRequest)(nil),           // 16: kuduwire.StartTabletCopyRequest
+	(*LeaderStepDownRequest)(nil),            // 17: kuduwire.LeaderStepDownRequest
+	(*ReplicaRequest)(nil),                   // 18: kuduwire.ReplicaRequest
+	(*GetLastOpIdResponse)(nil),              // 19: kuduwire.GetLastOpIdResponse
+	(*ListTabletsResponse_Status)(nil),       // 20: kuduwire.ListTabletsResponse.Status
+	(*ListTabletsResponse_Replica)(nil),      // 21: kuduwire.ListTabletsResponse.Replica
+	(*Peer_Attributes)(nil),                  // 22: kuduwire.Peer.Attributes
+	(*Peer_Report)(nil),                      // 23: kuduwire.Peer.Report
+	(*GetConsensusStateResponse_State)(nil),  // 24: kuduwire.GetConsensusStateResponse.State
+	(*GetConsensusStateResponse_Tablet)(nil), // 25: kuduwire.GetConsensusStateResponse.Tablet
+	(*BulkChangeConfigRequest_Change)(nil),   // 26: kuduwire.BulkChangeConfigRequest.Change
+	(*GetLastOpIdResponse_OpId)(nil),         // 27: kuduwire.GetLastOpIdResponse.OpId
+	(*Error)(nil),                            // 28: kuduwire.Error
+	(*HostPort)(nil),                         // 29: kuduwire.HostPort
 }
 var file_kudu_tserver_proto_depIdxs = []int32{
-	27, // 0: kuduwire.ListTabletsResponse.error:type_name -> kuduwire.Error
-	20, // 1: kuduwire.ListTabletsResponse.replicas:type_name -> kuduwire.ListTabletsResponse.Replica
-	27, // 2: kuduwire.QuiesceResponse.error:type_name -> kuduwire.Error
+	28, // 0: kuduwire.ListTabletsResponse.error:type_name -> kuduwire.Error
+	21, // 1: kuduwire.ListTabletsResponse.replicas:type_name -> kuduwire.ListTabletsResponse.Replica
+	28, // 2: kuduwire.QuiesceResponse.error:type_name -> kuduwire.Error
 	2,  // 3: kuduwire.Peer.type:type_name -> kuduwire.Peer.Type
-	28, // 4: kuduwire.Peer.address:type_name -> kuduwire.HostPort
-	21, // 5: kuduwire.Peer.attributes:type_name -> kuduwire.Peer.Attributes
-	22, // 6: kuduwire.Peer.report:type_name -> kuduwire.Peer.Report
+	29, // 4: kuduwire.Peer.address:type_name -> kuduwire.HostPort
+	22, // 5: kuduwire.Peer.attributes:type_name -> kuduwire.Peer.Attributes
+	23, // 6: kuduwire.Peer.report:type_name -> kuduwire.Peer.Report
 	11, // 7: kuduwire.Config.peers:type_name -> kuduwire.Peer
 	4,  // 8: kuduwire.GetConsensusStateRequest.health:type_name -> kuduwire.GetConsensusStateRequest.Health
-	24, // 9: kuduwire.GetConsensusStateResponse.tablets:type_name -> kuduwire.GetConsensusStateResponse.Tablet
-	27, // 10: kuduwire.GetConsensusStateResponse.error:type_name -> kuduwire.Error
-	25, // 11: kuduwire.BulkChangeConfigRequest.changes:type_name -> kuduwire.BulkChangeConfigRequest.Change
-	6,  // 12: kuduwire.LeaderStepDownRequest.mode:type_name -> kuduwire.LeaderStepDownRequest.Mode
-	26, // 13: kuduwire.GetLastOpIdResponse.id:type_name -> kuduwire.GetLastOpIdResponse.OpId
-	27, // 14: kuduwire.GetLastOpIdResponse.error:type_name -> kuduwire.Error
-	0,  // 15: kuduwire.ListTabletsResponse.Status.state:type_name -> kuduwire.ListTabletsResponse.State
-	1,  // 16: kuduwire.ListTabletsResponse.Status.data_state:type_name -> kuduwire.ListTabletsResponse.DataState
-	19, // 17: kuduwire.ListTabletsResponse.Replica.status:type_name -> kuduwire.ListTabletsResponse.Status
-	3,  // 18: kuduwire.Peer.Report.health:type_name -> kuduwire.Peer.Health
-	12, // 19: kuduwire.GetConsensusStateResponse.State.committed:type_name -> kuduwire.Config
-	12, // 20: kuduwire.GetConsensusStateResponse.State.pending:type_name -> kuduwire.Config
-	23, // 21: kuduwire.GetConsensusStateResponse.Tablet.state:type_name -> kuduwire.GetConsensusStateResponse.State
-	5,  // 22: kuduwire.BulkChangeConfigRequest.Change.type:type_name -> kuduwire.BulkChangeConfigRequest.Type
-	11, // 23: kuduwire.BulkChangeConfigRequest.Change.peer:type_name -> kuduwire.Peer
-	24, // [24:24] is the sub-list for method output_type
-	24, // [24:24] is the sub-list for method input_type
-	24, // [24:24] is the sub-list for extension type_name
-	24, // [24:24] is the sub-list for extension extendee
-	0,  // [0:24] is the sub-list for field type_name
+	25, // 9: kuduwire.GetConsensusStateResponse.tablets:type_name -> kuduwire.GetConsensusStateResponse.Tablet
+	28, // 10: kuduwire.GetConsensusStateResponse.error:type_name -> kuduwire.Error
+	26, // 11: kuduwire.BulkChangeConfigRequest.changes:type_name -> kuduwire.BulkChangeConfigRequest.Change
+	29, // 12: kuduwire.StartTabletCopyRequest.source_address:type_name -> kuduwire.HostPort
+	6,  // 13: kuduwire.LeaderStepDownRequest.mode:type_name -> kuduwire.LeaderStepDownRequest.Mode
+	27, // 14: kuduwire.GetLastOpIdResponse.id:type_name -> kuduwire.GetLastOpIdResponse.OpId
+	28, // 15: kuduwire.GetLastOpIdResponse.error:type_name -> kuduwire.Error
+	0,  // 16: kuduwire.ListTabletsResponse.Status.state:type_name -> kuduwire.ListTabletsResponse.State
+	1,  // 17: kuduwire.ListTabletsResponse.Status.data_state:type_name -> kuduwire.ListTabletsResponse.DataState
+	20, // 18: kuduwire.ListTabletsResponse.Replica.status:type_name -> kuduwire.ListTabletsResponse.Status
+	3,  // 19: kuduwire.Peer.Report.health:type_name -> kuduwire.Peer.Health
+	12, // 20: kuduwire.GetConsensusStateResponse.State.committed:type_name -> kuduwire.Config
+	12, // 21: kuduwire.GetConsensusStateResponse.State.pending:type_name -> kuduwire.Config
+	24, // 22: kuduwire.GetConsensusStateResponse.Tablet.state:type_name -> kuduwire.GetConsensusStateResponse.State
+	5,  // 23: kuduwire.BulkChangeConfigRequest.Change.type:type_name -> kuduwire.BulkChangeConfigRequest.Type
+	11, // 24: kuduwire.BulkChangeConfigRequest.Change.peer:type_name -> kuduwire.Peer
+	25, // [25:25] is the sub-list for method output_type
+	25, // [25:25] is the sub-list for method input_type
+	25, // [25:25] is the sub-list for extension type_name
+	25, // [25:25] is the sub-list for extension extendee
+	0,  // [0:25] is the sub-list for field type_name
 }
 
 func init() { file_kudu_tserver_proto_init() }
@@ -1688,14 +1776,15 @@ func file_kudu_tserver_proto_init() {
 	file_kudu_tserver_proto_msgTypes[2].OneofWrappers = []any{}
 	file_kudu_tserver_proto_msgTypes[4].OneofWrappers = []any{}
 	file_kudu_tserver_proto_msgTypes[8].OneofWrappers = []any{}
-	file_kudu_tserver_proto_msgTypes[15].OneofWrappers = []any{}
+	file_kudu_tserver_proto_msgTypes[9].OneofWrappers = []any{}
+	file_kudu_tserver_proto_msgTypes[16].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_kudu_tserver_proto_rawDesc), len(file_kudu_tserver_proto_rawDesc)),
 			NumEnums:      7,
-			NumMessages:   20,
+			NumMessages:   21,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -54,12 +54,25 @@ func (c *Cluster) number(ctx context.Context, pattern string, args ...string) (i
 
 // CreateTable makes a table of a key and a text, with buckets tablets in each range that splits make.
 func (c *Cluster) CreateTable(ctx context.Context, name string, replicas, buckets int, splits ...int) error {
+	table, err := TableDefinition(name, replicas, buckets, splits...)
+	if err == nil {
+		_, err = c.Kudu(ctx, "table", "create", c.MasterList(), table)
+	}
+	return err
+}
+
+// TableDefinition describes CreateTable's table to `kudu table create`.
+func TableDefinition(name string, replicas, buckets int, splits ...int) (string, error) {
 	type object = map[string]any
 	points := []object{}
 	for _, split := range splits {
 		points = append(points, object{"split_values": []string{strconv.Itoa(split)}})
 	}
 	key := []string{"key"}
+	partition := object{"range_partition": object{"columns": key, "range_splits": points}}
+	if buckets > 1 {
+		partition["hash_partitions"] = []object{{"columns": key, "num_buckets": buckets}}
+	}
 	table, err := json.Marshal(object{
 		"table_name":   name,
 		"num_replicas": replicas,
@@ -67,15 +80,9 @@ func (c *Cluster) CreateTable(ctx context.Context, name string, replicas, bucket
 			{"column_name": "key", "column_type": "INT64"},
 			{"column_name": "text", "column_type": "STRING", "encoding": "PLAIN_ENCODING"},
 		}},
-		"partition": object{
-			"hash_partitions": []object{{"columns": key, "num_buckets": buckets}},
-			"range_partition": object{"columns": key, "range_splits": points},
-		},
+		"partition": partition,
 	})
-	if err == nil {
-		_, err = c.Kudu(ctx, "table", "create", c.MasterList(), string(table))
-	}
-	return err
+	return string(table), err
 }
 
 // Insert writes rows with keys from first on, and fails unless Kudu acknowledges every one. flags go to loadgen.

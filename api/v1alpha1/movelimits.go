@@ -1,0 +1,25 @@
+package v1alpha1
+
+import "k8s.io/apimachinery/pkg/api/resource"
+
+// MoveLimits bound the copies of the operator's own mover.
+type MoveLimits struct {
+	// The most copies that one tablet server sends at a time, and the most that it receives. The three limits hold
+	// for the operator's drains and its own engine, and not for Kudu's rebalancer.
+	// +kubebuilder:default=64
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=1000
+	MaxMovesPerServer int32 `json:"maxMovesPerServer,omitempty"`
+
+	// The most bytes in the copies that one tablet server sends at a time, and in those that it receives. A larger
+	// tablet is copied alone.
+	// +kubebuilder:default="10Gi"
+	// +kubebuilder:validation:XValidation:rule="quantity(string(self)).compareTo(quantity('1Mi')) >= 0 && quantity(string(self)).compareTo(quantity('1Pi')) <= 0",message="maxBytesPerServer must be from 1Mi to 1Pi: give it a unit, as in 10Gi"
+	MaxBytesPerServer *resource.Quantity `json:"maxBytesPerServer,omitempty"`
+
+	// The average rate at which one tablet server may send, and may receive. Copies are spaced out to keep it, and
+	// each runs at full speed. 0 is no cap.
+	// +kubebuilder:default=0
+	// +kubebuilder:validation:XValidation:rule="quantity(string(self)).compareTo(quantity('0')) == 0 || quantity(string(self)).compareTo(quantity('1Mi')) >= 0 && quantity(string(self)).compareTo(quantity('1Pi')) <= 0",message="maxBytesPerSecond must be 0, or from 1Mi to 1Pi: give it a unit, as in 100Mi"
+	MaxBytesPerSecond *resource.Quantity `json:"maxBytesPerSecond,omitempty"`
+}
