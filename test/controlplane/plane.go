@@ -3,6 +3,7 @@
 package controlplane
 
 import (
+	"context"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -82,4 +83,16 @@ func Start(t *testing.T, edits ...func(*apiextensionsv1.CustomResourceDefinition
 func (p *Plane) Create(object client.Object) {
 	p.t.Helper()
 	require.NoError(p.t, p.Client.Create(p.t.Context(), object))
+}
+
+// In returns the same servers for a subtest, with which the operators that it runs end.
+func (p Plane) In(t *testing.T) *Plane {
+	p.t = t
+	return &p
+}
+
+// Delete deletes an object, also in a test's clean-up.
+func (p *Plane) Delete(object client.Object) {
+	p.t.Helper()
+	require.NoError(p.t, p.Client.Delete(context.Background(), object))
 }

@@ -55,7 +55,7 @@ func TestIdlePassesAndRestartsWriteNothingYetDriftIsRepaired(t *testing.T) {
 	policy, wanted := &policies.Items[0], policies.Items[0].Spec.DeepCopy()
 	policy.Spec.Ingress[0].From[0].NamespaceSelector = budget.Spec.Selector
 	require.NoError(t, plane.Client.Update(t.Context(), policy))
-	require.NoError(t, plane.Client.Delete(t.Context(), service))
+	plane.Delete(service)
 	operator = plane.Run(command...)
 	waitUntil(t, "drift from while the operator was away to be repaired", func() bool {
 		read := func(object client.Object) bool {
