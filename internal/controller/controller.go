@@ -104,7 +104,7 @@ func Add(ctx context.Context, manager ctrl.Manager, options Options) error {
 	if err := r.addOperations(ctx, build); err != nil {
 		return err
 	}
-	return build.Complete(r)
+	return r.completeWithBackups(build)
 }
 
 func owners(_ context.Context, object client.Object) []ctrl.Request {

@@ -129,13 +129,14 @@ func (r *reconciler) report(ctx context.Context, object *unstructured.Unstructur
 		return nil
 	}
 	next, changed := status.Next(s, held, decision)
+	next.LastBackup = r.lastBackup(ctx, object, next.LastBackup)
 	status.Export(client.ObjectKeyFromObject(object), next)
 	if last := s.Status.Release; t.applied {
 		// Someone else's harmless edit of an object is worth no write. It costs the next operator one full pass.
 		next.Release = t.release.Receipt()
 		changed = changed || (last == nil) != (next.Release == nil) || last != nil && last.Inputs != next.Release.Inputs
 	}
-	if !changed {
+	if !changed && next.LastBackup.Equal(s.Status.LastBackup) {
 		return nil
 	}
 	var err error

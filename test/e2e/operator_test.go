@@ -92,7 +92,7 @@ func TestMetricsNeedAuthorizationAndRolesGrantNoMoreThanTheySay(t *testing.T) {
 	t.Cleanup(func() { c.Kubectl("delete", "clusterrolebinding", c.Namespace) })
 	waitUntil(t, "the cluster's metric", func() bool {
 		_, body := scrape(token)
-		return strings.Contains(body, fmt.Sprintf(`kudu_cluster_condition{condition="Ready",name="demo",namespace=%q} 1`, c.Namespace))
+		return strings.Contains(body, fmt.Sprintf(`kudu_cluster_condition{condition="Ready",kudu_cluster="demo",namespace=%q,reason="Ready"} 1`, c.Namespace))
 	})
 
 	can := func(account string, what ...string) bool {

@@ -1,0 +1,69 @@
+"""One run of a KuduBackup."""
+from chains import Refusal, chains_of, expired, listed, needs_full
+from location import Location
+from restore import STAGING
+
+
+def back_up(request, kudu, files, now):
+    """Backs up each table as of now, and returns that time and a summary."""
+    tables = kudu.tables()
+    location = Location(files, request["root"])
+    location.claim_for(kudu.cluster_id(), set(tables.values()))
+    location.note_dropped(set(tables.values()), now)
+
+    names = request.get("tables") or sorted(name for name in tables if not STAGING.search(name))
+    kinds, failures = [], {}
+    for name in names:
+        print(f'Backing up "{name}"', flush=True)
+        # One table's failure must not cost the others their backup.
+        try:
+            if name not in tables:
+                raise Refusal("it does not exist")
+            kinds.append(back_up_table(request, kudu, location, name, tables[name], now))
+        except Exception as error:
+            print(f'Cannot back up "{name}": {error}', flush=True)
+            # A table that was dropped meanwhile is no longer one of "all".
+            if request.get("tables") or name in kudu.tables() or tables[name] in kudu.tables().values():
+                failures[name] = error
+    if failures:
+        name, error = next(iter(failures.items()))
+        kind = Refusal if all(isinstance(error, Refusal) for error in failures.values()) else RuntimeError
+        raise kind(f'Backed up {len(kinds)} of {len(names)} tables, but not {listed(failures)}. "{name}": {error}')
+
+    summary = f"Tables backed up: {kinds.count('full')} in full, {kinds.count('incremental')} incrementally"
+    if "retention" in request:
+        location = Location(files, request["root"])
+        deleted = sum(retain(location, tables[name], now, request["retention"]) for name in names)
+        summary += f". Expired backups deleted: {deleted}"
+    return now, summary
+
+
+def back_up_table(request, kudu, location, name, table_id, now):
+    backups = location.backups(table_id)
+    if any(backup.end >= now for backup in backups):
+        raise RuntimeError("it has a backup from the future. Check the clocks of the nodes")
+    if not needs_full(backups, now, request["fullEveryMs"]):
+        try:
+            kudu.back_up(name, now, full=False)
+            return "incremental"
+        except RuntimeError as error:
+            # Kudu keeps a table's changes for a limited time only. Any other error is not worth a full scan.
+            if "ancient history mark" not in str(error):
+                raise
+            print(f'Kudu no longer has the changes of "{name}" since its last backup, so this one is full.', flush=True)
+            Location(location.files, location.root).delete_unfinished(table_id, lambda time: time == now)
+    kudu.back_up(name, now, full=True)
+    return "full"
+
+
+def retain(location, table_id, now, retention):
+    backups = location.backups(table_id)
+    if not any(backup.end == now for backup in backups):
+        return 0
+    gone = expired(backups, now, retention.get("chains", 0), retention.get("days", 0))
+    for backup in gone:
+        print(f"Deleting {backup.path}", flush=True)
+        location.delete(backup)
+    newest_full = chains_of(backups)[-1][0]
+    location.delete_unfinished(table_id, lambda time: time < newest_full.end)
+    return len(gone)

@@ -1,0 +1,106 @@
+package backup
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"kuduoperator.io/kudu-operator/api/v1alpha1"
+)
+
+// result is the driver's termination message.
+type result struct {
+	Message       string `json:"message"`
+	PointInTimeMs int64  `json:"pointInTimeMs"`
+}
+
+// recordOf returns the run that a Job was created for, with the number 0 if it does not say.
+func recordOf(job *batchv1.Job) (run v1alpha1.SparkRun) {
+	if json.Unmarshal([]byte(job.Annotations[annotationRecord]), &run) != nil || run.Job != job.Name {
+		return v1alpha1.SparkRun{}
+	}
+	return run
+}
+
+func (t *Task) runOf(job *batchv1.Job) v1alpha1.SparkRun {
+	if !metav1.IsControlledBy(job, t.Owner) {
+		return v1alpha1.SparkRun{}
+	}
+	return recordOf(job)
+}
+
+func outcome(job *batchv1.Job) *batchv1.JobCondition {
+	for _, condition := range job.Status.Conditions {
+		if condition.Status == corev1.ConditionTrue && (condition.Type == batchv1.JobComplete || condition.Type == batchv1.JobFailed) {
+			return &condition
+		}
+	}
+	return nil
+}
+
+// readJob updates a running run, and says whether its driver has started.
+func readJob(run *v1alpha1.SparkRun, job *batchv1.Job, pods []corev1.Pod, now time.Time) (working bool) {
+	if job == nil {
+		run.State, run.EndTime, run.Message = v1alpha1.RunFailed, &metav1.Time{Time: now}, "The Job was deleted before it ended"
+		return false
+	}
+	var pod *corev1.Pod
+	for i := range pods {
+		if metav1.IsControlledBy(&pods[i], job) && (pod == nil || pod.CreationTimestamp.Before(&pods[i].CreationTimestamp)) {
+			pod = &pods[i]
+		}
+	}
+	said := result{Message: "The Job has no pod. See: kubectl describe job " + job.Name}
+	if pod != nil {
+		said = readPod(pod)
+	}
+	run.Message = said.Message
+	ended := outcome(job)
+	if ended == nil {
+		return pod != nil && pod.Status.Phase != corev1.PodPending
+	}
+	run.State, run.EndTime = v1alpha1.RunFailed, &ended.LastTransitionTime
+	switch {
+	case ended.Reason == batchv1.JobReasonDeadlineExceeded:
+		run.Message = "It took longer than spark.timeout"
+	case ended.Type != batchv1.JobComplete:
+	case said.PointInTimeMs == 0:
+		// The pod is gone. A restore to the time of the end finds this backup, and no later one.
+		run.State, run.PointInTime, run.Message = v1alpha1.RunSucceeded, run.EndTime, "The Job has succeeded"
+	default:
+		run.State, run.PointInTime = v1alpha1.RunSucceeded, &metav1.Time{Time: time.Unix(said.PointInTimeMs/1000, 0)}
+	}
+	return true
+}
+
+func readPod(pod *corev1.Pod) (said result) {
+	for _, container := range pod.Status.ContainerStatuses {
+		ended, waiting := container.State.Terminated, container.State.Waiting
+		switch {
+		case container.Name != containerName:
+		case ended != nil && json.Unmarshal([]byte(ended.Message), &said) == nil:
+			return said
+		case ended != nil && ended.Reason == "OOMKilled":
+			return result{Message: "Spark ran out of memory. Raise the memory in spark.resources, or lower spark.tasks"}
+		case ended != nil:
+			return result{Message: strings.TrimSpace(fmt.Sprintf("Pod %s ended with exit code %d. %.500s", pod.Name, ended.ExitCode, ended.Message))}
+		case waiting != nil:
+			return result{Message: fmt.Sprintf("Pod %s has not started: %s", pod.Name, cmp.Or(waiting.Message, waiting.Reason))}
+		default:
+			return result{Message: "Spark is running. See: kubectl logs " + pod.Name}
+		}
+	}
+	said.Message = fmt.Sprintf("Pod %s has not started", pod.Name)
+	for _, condition := range pod.Status.Conditions {
+		if condition.Type == corev1.PodScheduled && condition.Message != "" {
+			said.Message += ": " + condition.Message
+		}
+	}
+	return said
+}
