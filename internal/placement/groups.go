@@ -1,6 +1,10 @@
 package placement
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
 
 // item is the part of a tablet that a plan places: its replicas, or its
 // leadership. Servers are indexes into layout.open.
@@ -41,6 +45,21 @@ var (
 	replicaWeights = weights{tableRange: firstRank, table: secondRank, visible: thirdRank, cluster: thirdRank}
 	leaderWeights  = weights{cluster: firstRank, table: thirdRank}
 )
+
+// inGroupOrder orders tablets by table and range, so that what a search reads together lies together in memory.
+func inGroupOrder(tablets []Tablet) []*Tablet {
+	order := make([]*Tablet, len(tablets))
+	for i := range tablets {
+		order[i] = &tablets[i]
+	}
+	slices.SortFunc(order, func(a, b *Tablet) int {
+		if a.Table != b.Table {
+			return strings.Compare(a.Table, b.Table)
+		}
+		return cmp.Or(strings.Compare(a.Range, b.Range), strings.Compare(a.ID, b.ID))
+	})
+	return order
+}
 
 // groupItems builds the tree of groups and sets each item's group. It leaves out
 // those that add nothing: a group of one tablet, and a table's only range.

@@ -17,8 +17,7 @@ func Leaders(servers []Server, tablets []Tablet) []Handoff {
 	shares := []float64{1 / float64(max(1, len(l.open)))}
 
 	items := make([]item, 0, len(tablets))
-	for i := range tablets {
-		tablet := &tablets[i]
+	for _, tablet := range inGroupOrder(tablets) {
 		var candidates []int
 		for _, id := range tablet.Replicas {
 			if server := l.find(id); server.index >= 0 {

@@ -22,11 +22,15 @@ type packer struct {
 // drainFigures sums the drained bytes, and the room of the servers that may take any of them.
 func drainFigures(l *layout, items []item) *NoRoomError {
 	figures := &NoRoomError{}
-	for _, it := range items {
-		figures.Needed += it.Bytes * int64(len(it.evicted))
+	var drained []*item
+	for i := range items {
+		if it := &items[i]; len(it.evicted) > 0 {
+			figures.Needed += it.Bytes * int64(len(it.evicted))
+			drained = append(drained, it)
+		}
 	}
 	for i, server := range l.open {
-		if server.Room > 0 && slices.ContainsFunc(items, func(it item) bool { return len(it.evicted) > 0 && !it.isOn(i) }) {
+		if server.Room > 0 && slices.ContainsFunc(drained, func(it *item) bool { return !it.isOn(i) }) {
 			figures.Room += min(server.Room, math.MaxInt64-figures.Room)
 		}
 	}

@@ -23,8 +23,8 @@ func Drain(servers []Server, tablets []Tablet) ([]Move, error) {
 
 func planMoves(l *layout, tablets []Tablet, drainOnly bool) ([]Move, error) {
 	items := make([]item, 0, len(tablets))
-	for i := range tablets {
-		it, err := replicaItem(l, &tablets[i], drainOnly)
+	for _, tablet := range inGroupOrder(tablets) {
+		it, err := replicaItem(l, tablet, drainOnly)
 		if err != nil {
 			return nil, err
 		}

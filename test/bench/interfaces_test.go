@@ -22,13 +22,11 @@ const (
 // TestInterfaces has no rivals. It sets the other ways to run a cluster beside the operator in its pod.
 func TestInterfaces(t *testing.T) {
 	const helm, outside = "Helm alone", "operator outside"
+	harness.RunOperatorOutside(t)
 	for _, size := range []clusterSize{{1, 3}, {3, 9}} {
 		results := alternate(t,
 			contender{helm, func(t *testing.T) figures { return timeHelm(t, size) }},
-			contender{outside, func(t *testing.T) figures {
-				harness.RunOperatorOutside(t)
-				return timeOperator(t, size)
-			}})
+			contender{outside, func(t *testing.T) figures { return timeOperator(t, size) }})
 		for _, name := range []string{helm, outside} {
 			for _, work := range []string{installing, upgrading} {
 				report(t, row{work: fmt.Sprintf("%s: %s, %v", work, name, size), unit: "seconds", ours: results.of(name, work)})
