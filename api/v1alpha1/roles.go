@@ -24,13 +24,34 @@ type Master struct {
 }
 
 // TServer describes the tablet servers.
+// +kubebuilder:validation:XValidation:rule="self.?replicas.orValue(3) > 0 || has(self.pools) && self.pools.exists(name, self.pools[name].replicas > 0)",fieldPath=".replicas",message="a cluster needs a tablet server: raise this, or the replicas of a pool. To stop every pod, set hibernated"
+// +kubebuilder:validation:XValidation:rule="self.?storage.?wal.hasValue() || !has(self.pools) || !has(oldSelf.pools) || self.pools.all(name, !(name in oldSelf.pools) || self.pools[name].?storage.?wal.hasValue() == oldSelf.pools[name].?storage.?wal.hasValue())",fieldPath=".pools",message="a WAL disk cannot be added or removed, because Kudu cannot move its log. Add a pool with the new layout, and remove the old one"
 type TServer struct {
-	// The number of tablet servers. The operator, or the chart's hooks, move the data to match. Tables get one replica by
-	// default while this is below three, and three otherwise.
+	// The number of tablet servers outside any pool, which may be 0 if there are pools. The operator, or the chart's
+	// hooks, move the data to match. Tables get one replica by default while there are fewer than three tablet servers
+	// in all, and three otherwise.
+	// +optional
 	// +kubebuilder:default=3
-	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=1000
-	Replicas int32 `json:"replicas,omitempty"`
+	Replicas int32 `json:"replicas"`
+
+	// Further groups of tablet servers by name, each with its own count, disks, resources and zone. A pool inherits
+	// what it leaves out from the fields here. Removing one drains it. A name is a lower-case letter and up to 11 more
+	// letters or digits.
+	// +kubebuilder:validation:MaxProperties=16
+	// +kubebuilder:validation:XValidation:rule="self.all(name, name.matches('^[a-z][a-z0-9]{0,11}$') && !(name in ['ui', 'default', 'master', 'tserver']))",message="a pool's name is part of its servers' host names: use a lower-case letter and up to 11 more letters or digits, but not ui, default, master or tserver"
+	Pools map[string]Pool `json:"pools,omitempty"`
+
+	// Tells Kudu the topology.kubernetes.io/zone label of each tablet server's node, so that it spreads every tablet
+	// over zones. A pool's zone is told either way. The chart alone ignores it.
+	// +kubebuilder:default=true
+	ZonesFromNodes *bool `json:"zonesFromNodes,omitempty"`
+
+	// With the chart alone and tablet servers in several groups, the one pool whose pods restart to take a change, or
+	// default for those outside any pool. The others wait for their turn. The operator ignores it.
+	// +kubebuilder:validation:Pattern=`^([a-z][a-z0-9]{0,11})?$`
+	RollingPool string `json:"rollingPool,omitempty"`
 
 	// Each tablet server's disks. Only their sizes can be changed.
 	// +optional

@@ -75,7 +75,7 @@ type KuduClusterSpec struct {
 	// The pod name of one server that runs with its disks but without Kudu, so that tools such as kudu fs check can be
 	// run in it. The pod's log says how. With the chart alone, it takes effect once that pod is deleted.
 	// +kubebuilder:validation:MaxLength=63
-	// +kubebuilder:validation:Pattern=`^([a-z][-a-z0-9]*-(master|tserver)-(0|[1-9][0-9]*))?$`
+	// +kubebuilder:validation:Pattern=`^([a-z][-a-z0-9]*-(master|tserver|tserver-[a-z][a-z0-9]*)-(0|[1-9][0-9]*))?$`
 	Suspend string `json:"suspend,omitempty"`
 
 	// One safety rule that no longer blocks restarts, at the price of an outage. Remove it afterwards. The chart alone

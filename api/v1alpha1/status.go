@@ -4,11 +4,12 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 // The condition types. They follow kstatus.
 const (
-	ConditionReady       = "Ready"
-	ConditionAvailable   = "Available"
-	ConditionReconciling = "Reconciling"
-	ConditionStalled     = "Stalled"
-	ConditionBalanced    = "Balanced"
+	ConditionReady         = "Ready"
+	ConditionAvailable     = "Available"
+	ConditionReconciling   = "Reconciling"
+	ConditionStalled       = "Stalled"
+	ConditionBalanced      = "Balanced"
+	ConditionFaultTolerant = "FaultTolerant"
 )
 
 // KuduClusterStatus is what the operator last saw and what it is doing.
@@ -19,6 +20,7 @@ type KuduClusterStatus struct {
 	// Ready: the spec is carried out and Kudu is healthy. Available: a master
 	// leads and every tablet has a leader. Reconciling: a plan is running.
 	// Stalled: only a person can move it on. Balanced: replicas and leaders are even.
+	// FaultTolerant: the loss of any one node or zone leaves every tablet and the masters a majority.
 	// +listType=map
 	// +listMapKey=type
 	// +optional
@@ -38,6 +40,12 @@ type KuduClusterStatus struct {
 	// The number of tserver pods, including those that are being drained.
 	// +optional
 	TServers int32 `json:"tservers"`
+	// The number of tserver pods outside any pool, for the scale subresource.
+	// +optional
+	BaseTServers int32 `json:"baseTservers"`
+	// The number of tservers that the spec asks for, with those of its pools.
+	// +optional
+	WantedTServers int32 `json:"wantedTservers"`
 	// The number of tservers that are registered and answer.
 	// +optional
 	ReadyTServers int32 `json:"readyTservers"`
@@ -47,7 +55,7 @@ type KuduClusterStatus struct {
 	// True from a change of the tservers until replicas and leaders have been evened out.
 	// +optional
 	EvenOutPending bool `json:"evenOutPending,omitempty"`
-	// The label selector of the tserver pods, for the scale subresource.
+	// The label selector of the tserver pods outside any pool, for the scale subresource.
 	// +optional
 	Selector string `json:"selector,omitempty"`
 	// Every master and tserver.
@@ -108,6 +116,9 @@ type ServerStatus struct {
 	// Kudu's identity of the server.
 	// +optional
 	UUID string `json:"uuid,omitempty"`
+	// The location that Kudu has for a tserver.
+	// +optional
+	Location string `json:"location,omitempty"`
 	// A master's Raft role, such as LEADER or FOLLOWER.
 	// +optional
 	Role string `json:"role,omitempty"`

@@ -13,6 +13,8 @@ func trimmed(f field) apiextensionsv1.JSONSchemaProps {
 		}
 	case f.isList() && f.item().isOwnObject():
 		*schema.Items.Schema = trimmed(f.item())
+	case f.isOwnMap():
+		*schema.AdditionalProperties.Schema = trimmed(f.entry())
 	default:
 		dropDescriptions(&schema)
 		schema.Description = f.schema.Description

@@ -29,6 +29,16 @@ func (f field) isKubernetesObject() bool {
 
 func (f field) isList() bool { return f.schema.Items != nil }
 
+// isOwnMap says that the field maps names to one of this API's objects.
+func (f field) isOwnMap() bool {
+	return f.goType.Kind() == reflect.Map && f.schema.AdditionalProperties != nil && f.entry().isOwnObject()
+}
+
+// entry is the value of a map.
+func (f field) entry() field {
+	return field{schema: *f.schema.AdditionalProperties.Schema, goType: f.goType.Elem()}
+}
+
 // item is the element of a list.
 func (f field) item() field {
 	return field{schema: *f.schema.Items.Schema, goType: f.goType.Elem()}

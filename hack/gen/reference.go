@@ -63,6 +63,8 @@ func rows(parent field, prefix string, hasOwnTable func(path string) bool) []str
 		lines = append(lines, fmt.Sprintf("| `%s` | %s | %s | %s |\n", path, typeName(f), defaultValue(f), oneLine(f.schema.Description)))
 		if f.isList() {
 			f, path = f.item(), path+"[]"
+		} else if f.isOwnMap() {
+			f, path = f.entry(), path+".NAME"
 		}
 		if hasOwnTable == nil || !hasOwnTable(path) {
 			lines = append(lines, rows(f, path+".", hasOwnTable)...)

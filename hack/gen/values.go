@@ -29,6 +29,9 @@ func valuesSchema(spec field) object {
 			"tservers":         atLeast(0, "The number of tserver pods. Default: tserver.replicas."),
 			"masterServices":   atLeast(0, "The number of per-master Services; every pod has one anyway. Default: master.replicas."),
 			"tserverServices":  atLeast(0, "The number of per-tserver Services; every pod has one anyway. Default: tserver.replicas."),
+			"targetTservers":   atLeast(0, "The number of tservers that the default replication factor follows. Default: all that are asked for."),
+			"pools":            typed("object", "The number of pods (tservers) and of Services (services) of each pool, also of one that is gone. Default: its replicas."),
+			"locations":        typed("object", "Each tserver's location by name. One that is missing cannot register yet. Default: by each pool's zone."),
 			"masterList":       object{"type": "array", "minItems": 1, "items": atLeast(0, "An ordinal."), "description": "The masters that a starting master is told of. Default: all."},
 			"publishedMasters": atLeast(1, "How many masters tservers and clients are told of. Default: master.replicas."),
 			"mayFound":         typed("boolean", "Whether masters without a catalog may found a cluster. Default: true."),
@@ -59,6 +62,8 @@ func fieldSchema(f field, definitions object) object {
 		schema = object{"$ref": "#/definitions/" + f.goType.Name()}
 	case f.isList():
 		schema["items"] = fieldSchema(f.item(), definitions)
+	case f.isOwnMap():
+		schema["additionalProperties"] = fieldSchema(f.entry(), definitions)
 	case f.isOwnObject():
 		required := slices.Clone(f.schema.Required)
 		for _, child := range f.children() {
@@ -94,6 +99,7 @@ func jsonSchema(source apiextensionsv1.JSONSchemaProps) object {
 	put("maxLength", source.MaxLength, source.MaxLength != nil)
 	put("minItems", source.MinItems, source.MinItems != nil)
 	put("maxItems", source.MaxItems, source.MaxItems != nil)
+	put("maxProperties", source.MaxProperties, source.MaxProperties != nil)
 	put("required", source.Required, len(source.Required) > 0)
 	if source.Items != nil {
 		schema["items"] = jsonSchema(*source.Items.Schema)

@@ -86,9 +86,17 @@ master:
   sidecars: []
 
 tserver:
-  # The number of tablet servers. Tables get one replica by default below three, else three.
+  # The number of tablet servers outside any pool. Tables get one replica by default below three in all, else three.
   # Lowering it drains the servers that go, and fails if they cannot be emptied.
   replicas: 3
+  # Further groups of tablet servers, which inherit what they leave out. Removing one drains it. Each has replicas,
+  # and may have zone, storage, resources, flags, podLabels, podAnnotations and the scheduling keys below:
+  # {a: {replicas: 2, zone: eu-west-1a}, big: {replicas: 3, storage: {size: 1Ti}}}
+  pools: {}
+  # Under the operator, tells Kudu the zone of each tablet server's node. A pool's zone is told either way.
+  zonesFromNodes: true
+  # With the chart alone and several groups, the one pool whose pods restart to take a change, or default.
+  rollingPool: ""
   # Each tablet server's disks. Only the operator can raise their sizes later, and the rest is fixed.
   storage:
     # The size of each data claim.

@@ -20,6 +20,10 @@ const (
 	NoteMaintenance = "kuduoperator.io/maintenance"
 	// NoteServerUUID is the UUID that the claim's server last answered with.
 	NoteServerUUID = "kuduoperator.io/server-uuid"
+	// NotePool is a pool's settings as JSON, by which it runs until it is drained. Its StatefulSet bears it too.
+	NotePool = "kuduoperator.io/pool-settings"
+	// NoteZone is the zone of the node on which a server last ran, or NoZone.
+	NoteZone = "kuduoperator.io/zone"
 	// NoteRetired is RetiredEmpty or RetiredUnseen.
 	NoteRetired = "kuduoperator.io/retired"
 )

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"kuduoperator.io/kudu-operator/api/v1alpha1"
 )
 
 // Role is master or tserver.
@@ -59,8 +61,19 @@ type Group struct {
 	Services int
 	// References describes the Secrets and ConfigMaps that the spec gives these pods. Pools use the base group's.
 	References References
+	// Recorded is a pool's settings as its StatefulSet or else its claims have them, with no replicas, or nil.
+	Recorded *v1alpha1.Pool
 	// Servers holds, by ordinal, those with a pod or a claim.
 	Servers map[int]Server
+}
+
+// Ordinals returns the highest ordinal that has a pod, a claim or a Service, plus one.
+func (g *Group) Ordinals() int {
+	count := g.Services
+	for ordinal := range g.Servers {
+		count = max(count, ordinal+1)
+	}
+	return count
 }
 
 // Server is one ordinal of a group. Name identifies it within the cluster.
@@ -91,7 +104,9 @@ func (s *Snapshot) Groups(roles ...Role) []GroupID {
 	var ids []GroupID
 	for _, role := range roles {
 		if ids = append(ids, GroupID(role)); role == TServerRole {
-			for _, pool := range slices.Sorted(maps.Keys(s.Pools)) {
+			pools := slices.AppendSeq(slices.Collect(maps.Keys(s.Pools)), maps.Keys(s.Spec.TServer.Pools))
+			slices.Sort(pools)
+			for _, pool := range slices.Compact(pools) {
 				ids = append(ids, PoolGroup(pool))
 			}
 		}
@@ -107,7 +122,7 @@ func (s *Snapshot) Wanted(id GroupID) int {
 	case BaseGroup:
 		return int(s.Spec.TServer.Replicas)
 	}
-	return 0
+	return int(s.Spec.TServer.Pools[id.Pool()].Replicas)
 }
 
 // Existing returns the servers of the given roles that have a pod or a claim, in order.

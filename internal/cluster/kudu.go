@@ -58,6 +58,8 @@ type Master struct {
 	Flags map[string]Flag
 	// Registered lists the UUIDs of the tservers that this master knows.
 	Registered []string
+	// Locations holds, by UUID, where this master has each of them.
+	Locations map[string]string
 }
 
 // TServer is one tserver identity that a master knows or a config names. A

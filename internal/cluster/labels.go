@@ -5,6 +5,9 @@ const (
 	LabelName      = "app.kubernetes.io/name"
 	LabelInstance  = "app.kubernetes.io/instance"
 	LabelComponent = "app.kubernetes.io/component"
-	AppName        = "kudu"
-	ContainerName  = "kudu"
+	LabelPool      = "kuduoperator.io/pool"
+	// BasePool is the LabelPool of the base group.
+	BasePool      = "default"
+	AppName       = "kudu"
+	ContainerName = "kudu"
 )

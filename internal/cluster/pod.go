@@ -21,12 +21,17 @@ const (
 // GateCaughtUp is the readiness gate by which disruption budgets wait for Raft.
 const GateCaughtUp = "kuduoperator.io/caught-up"
 
+// NoZone is the zone of a node that has no zone label. No label can have this value.
+const NoZone = "-"
+
 // Pod is a server's pod.
 type Pod struct {
 	UID      string
 	IP       string
 	Created  time.Time
 	Deleting bool
+	// Node is empty until the pod is scheduled. Zone is that node's, or NoZone, or empty if there is no such node.
+	Node, Zone string
 	// Overdue is how long ago its deletion should have ended.
 	Overdue time.Duration
 	// Launched says that Kudu's container has been started at least once.

@@ -1,5 +1,7 @@
 package cluster
 
+import "kuduoperator.io/kudu-operator/api/v1alpha1"
+
 // Held are the chart values that the operator works out, where following the
 // spec at once would not be safe.
 type Held struct {
@@ -11,6 +13,9 @@ type Held struct {
 	Pools map[string]HeldPool
 	// TargetTServers is the count that the default replication factor follows.
 	TargetTServers int
+
+	// Locations holds what the masters are told of each tserver, by name. One that is missing cannot register.
+	Locations map[string]string
 
 	// MasterList holds the ordinals in the masters' own address list.
 	MasterList []int
@@ -34,6 +39,8 @@ type Held struct {
 // HeldPool is what is rendered of one pool.
 type HeldPool struct {
 	TServers, Services int
+	// Removed holds the settings of a pool that the spec lacks, while it has servers to drain.
+	Removed *v1alpha1.Pool
 }
 
 // NoMaster stands in for an ordinal.

@@ -123,7 +123,8 @@ func (k *Kubernetes) Snapshot(ctx context.Context, kuduCluster *v1alpha1.KuduClu
 		return nil, err
 	}
 	k.forgetAllBut(present)
-	return s, errors.Join(k.addSetProblems(ctx, s, owned), k.addReferences(ctx, s), k.addCredentials(ctx, s), k.addRebalancer(ctx, s, kuduCluster, pods.Items))
+	addRecordedPools(s, owned)
+	return s, errors.Join(k.addZones(ctx, s), k.addSetProblems(ctx, s, owned), k.addReferences(ctx, s), k.addCredentials(ctx, s), k.addRebalancer(ctx, s, kuduCluster, pods.Items))
 }
 
 func (k *Kubernetes) list(ctx context.Context, kuduCluster client.Object, into client.ObjectList) error {

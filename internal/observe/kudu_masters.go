@@ -50,9 +50,10 @@ func (s *kuduSurvey) readMaster(ctx context.Context, address string) (masterRepo
 		return masterReport{}, err
 	}
 	var registered []string
+	locations := map[string]string{}
 	for _, tserver := range tservers {
 		if tserver.Registered {
-			registered = append(registered, tserver.UUID)
+			registered, locations[tserver.UUID] = append(registered, tserver.UUID), tserver.Location
 			// Begun now, the wait for a silent tserver overlaps that for a silent master.
 			go func() { _ = s.greet(ctx, tserver.Server) }()
 		}
@@ -66,6 +67,7 @@ func (s *kuduSurvey) readMaster(ctx context.Context, address string) (masterRepo
 		Role:       master.Role,
 		Flags:      flags,
 		Registered: registered,
+		Locations:  locations,
 	}}, nil
 }
 

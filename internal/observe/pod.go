@@ -14,6 +14,7 @@ import (
 func readPod(pod *corev1.Pod, deleting bool) *cluster.Pod {
 	read := &cluster.Pod{
 		UID:         string(pod.UID),
+		Node:        pod.Spec.NodeName,
 		IP:          pod.Status.PodIP,
 		Created:     pod.CreationTimestamp.Time,
 		Since:       pod.CreationTimestamp.Time,

@@ -43,5 +43,6 @@ func (v *view) doChores() {
 	v.replaceBrokenPods()
 	v.forgetWipedTServers()
 	v.setFlagsLive()
+	v.repairPlacement()
 	v.publishOutside()
 }

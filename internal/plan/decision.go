@@ -29,7 +29,11 @@ type Decision struct {
 	Unsettled string
 	// Imbalance says what evening out would do. It is nil while that is unknown, and empty when nothing.
 	Imbalance *string
-	Servers   []v1alpha1.ServerStatus
+	// SmallDisks says whose disks equal counts would overfill, or is empty.
+	SmallDisks string
+	// Exposure says which one node or zone holds a majority. It is nil while that is unknown.
+	Exposure *Finding
+	Servers  []v1alpha1.ServerStatus
 
 	// SettledTServers and EvenOutPending are kept in status for later passes.
 	SettledTServers int

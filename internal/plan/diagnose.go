@@ -148,7 +148,8 @@ func (v *view) fullDisk(server cluster.Server) *Stall {
 	if *tserver.FreeBytes >= capacity/100*(100-nearlyFullPercent) {
 		return nil
 	}
-	return stalled("DiskFull", "%s has %s left of %s. Raise %s.storage.size or %[4]s.replicas, or delete data.", server.Name, bytesText(*tserver.FreeBytes), bytesText(capacity), server.Group.Path())
+	return stalled("DiskFull", "%s has %s left of %s. Raise %s or %s.replicas, or delete data.",
+		server.Name, bytesText(*tserver.FreeBytes), bytesText(capacity), v.Disks(server.Group).Data.Setting, server.Group.Path())
 }
 
 // lostTablet finds a tablet whose majority was on disks that have been wiped. No wait brings those back.

@@ -60,7 +60,7 @@ func settled(t *testing.T, masters, tservers int) fixture {
 				Notes: map[string]string{
 					cluster.NoteClusterID: "id", cluster.NoteMasters: formatOrdinals(ordinals), cluster.NoteVersion: "1.18.1",
 					cluster.NoteServerUUID: fmt.Sprintf("%.1s%d", server.Role, server.Ordinal),
-					cluster.NoteFormat:     toJSON((&view{Snapshot: f.Snapshot}).format()),
+					cluster.NoteFormat:     toJSON((&view{Snapshot: f.Snapshot}).format(group)),
 				},
 			}}
 			f.Group(group).Servers[server.Ordinal] = server

@@ -17,7 +17,7 @@ func (v *view) report() {
 	} else if v.Kudu.ClusterID == "" || v.foreignCatalog() != nil {
 		v.Outage = "No master of this cluster leads"
 	}
-	v.Imbalance = v.imbalance()
+	v.Imbalance, v.Exposure = v.imbalance(), v.exposure()
 	if !v.Spec.Hibernated {
 		v.Stall = cmp.Or(v.Stall, v.diagnose(), v.missingBalancer(), v.missingAPI())
 	}
@@ -95,6 +95,7 @@ func (v *view) describeServer(server cluster.Server) v1alpha1.ServerStatus {
 	}
 	if tserver, answers := v.Kudu.TServerAt(server.Address); answers {
 		status.UUID, status.Replicas, status.Leaders, status.Bytes = tserver.UUID, new(int32(tserver.Replicas)), new(int32(tserver.Leaders)), &tserver.Bytes
+		status.Location = tserver.Location
 	}
 	switch {
 	case server.Retired() == cluster.RetiredUnseen:

@@ -25,7 +25,7 @@ func New(s *cluster.Snapshot) Planner {
 // Hold returns the values that are safe to render now, or why nothing may be rendered.
 func (p Planner) Hold() (cluster.Held, *Stall) {
 	v := p.view
-	return v.held, cmp.Or(DeletionRefusal(v.Snapshot), v.oldClaimsGoing(), v.storedFormatRefusal(), v.versionRefusal(), v.volumeRefusal(), v.missingReference(), v.credentialsRefusal(), v.hibernationRefusal())
+	return v.held, cmp.Or(DeletionRefusal(v.Snapshot), v.oldClaimsGoing(), v.unknownPoolRefusal(), v.storedFormatRefusal(), v.versionRefusal(), v.volumeRefusal(), v.missingReference(), v.credentialsRefusal(), v.hibernationRefusal())
 }
 
 func (v *view) hold(masterList []int) cluster.Held {
@@ -35,6 +35,7 @@ func (v *view) hold(masterList []int) cluster.Held {
 		TServers:         base.TServers,
 		TServerServices:  base.Services,
 		Pools:            v.holdPools(),
+		Locations:        v.locations(),
 		TargetTServers:   v.targetTServers(),
 		MasterList:       masterList,
 		PublishedMasters: max(v.counts[cluster.MasterGroup], int(v.Spec.Master.Replicas)),
@@ -68,12 +69,8 @@ func (v *view) holdTServers(id cluster.GroupID) cluster.HeldPool {
 // tserverCount is worked out from what exists, so that a KuduCluster created
 // over old claims, or a StatefulSet scaled by hand, drops no server undrained.
 func (v *view) tserverCount(id cluster.GroupID) int {
-	known := max(v.Wanted(id), v.Group(id).Services)
-	for ordinal := range v.Group(id).Servers {
-		known = max(known, ordinal+1)
-	}
 	count := 0
-	for _, server := range v.Snapshot.Servers(id, known) {
+	for _, server := range v.Snapshot.Servers(id, max(v.Wanted(id), v.Group(id).Ordinals())) {
 		_, named := v.named[server.Address]
 		if named || server.Retired() == "" && (hasOwnClaim(server) || server.Pod != nil && !server.Pod.Deleting) {
 			count = server.Ordinal + 1

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"hash/crc32"
 	"slices"
 
 	"kuduoperator.io/kudu-operator/internal/cluster"
@@ -21,15 +22,16 @@ func stalled(reason, format string, args ...any) *Stall {
 	return &Stall{Reason: reason, Message: fmt.Sprintf(format, args...)}
 }
 
-func (v *view) format() cluster.Format {
+func (v *view) format(id cluster.GroupID) cluster.Format {
+	disks := v.Disks(id)
 	return cluster.Format{
 		Version:       formatVersion,
 		Namespace:     v.Namespace,
 		ClusterDomain: v.Spec.ClusterDomain,
 		MasterPort:    v.Spec.Master.Ports.RPC,
 		TServerPort:   v.Spec.TServer.Ports.RPC,
-		DataDisks:     v.Spec.TServer.Storage.DataDisks,
-		WALDisk:       v.Spec.TServer.Storage.WAL != nil,
+		DataDisks:     disks.DataDisks,
+		WALDisk:       disks.WAL != nil,
 	}
 }
 
@@ -65,8 +67,8 @@ func (v *view) storedFormatRefusal() *Stall {
 			if other := claim.Notes[cluster.NoteClusterID]; other != "" && other != id {
 				return stalled("MixedClaims", "Claim %s belongs to Kudu cluster %s, but other claims belong to %s. Remove those that are not this cluster's.", claim.Name, other, id)
 			}
-			if difference := v.formatDifference(claim.Notes[cluster.NoteFormat]); difference != "" {
-				return stalled("StoredFormatMismatch", "Claim %s was written with %s. Create the KuduCluster again to match, or give it another name.", claim.Name, difference)
+			if difference := v.formatDifference(server, claim.Notes[cluster.NoteFormat]); difference != "" {
+				return stalled("StoredFormatMismatch", "Claim %s was written with %s. Create the KuduCluster or the pool again to match, or give it another name.", claim.Name, difference)
 			}
 		}
 	}
@@ -82,7 +84,7 @@ func (v *view) storedFormatRefusal() *Stall {
 	return nil
 }
 
-func (v *view) formatDifference(note string) string {
+func (v *view) formatDifference(server cluster.Server, note string) string {
 	if note == "" {
 		return ""
 	}
@@ -90,7 +92,13 @@ func (v *view) formatDifference(note string) string {
 	if err := json.Unmarshal([]byte(note), &stored); err != nil || stored.Version != formatVersion {
 		return fmt.Sprintf("a format that this operator does not know, %s", note)
 	}
-	wanted := v.format()
+	wanted, storage := v.format(server.Group), "tserver.storage"
+	if _, known := v.Pool(server.Group); known {
+		storage = "tserver.pools." + server.Group.Pool() + ".storage"
+	} else if server.Group.Pool() != "" {
+		// Nothing runs on the claims that a removed pool has left.
+		wanted.DataDisks, wanted.WALDisk = stored.DataDisks, stored.WALDisk
+	}
 	for _, field := range []struct {
 		name           string
 		stored, wanted any
@@ -99,8 +107,8 @@ func (v *view) formatDifference(note string) string {
 		{"clusterDomain", stored.ClusterDomain, wanted.ClusterDomain},
 		{"master.ports.rpc", stored.MasterPort, wanted.MasterPort},
 		{"tserver.ports.rpc", stored.TServerPort, wanted.TServerPort},
-		{"tserver.storage.dataDisks", stored.DataDisks, wanted.DataDisks},
-		{"a tserver.storage.wal disk:", stored.WALDisk, wanted.WALDisk},
+		{storage + ".dataDisks", stored.DataDisks, wanted.DataDisks},
+		{"a " + storage + ".wal disk:", stored.WALDisk, wanted.WALDisk},
 	} {
 		if field.stored != field.wanted {
 			return fmt.Sprintf("%s %v, not %v", field.name, field.stored, field.wanted)
@@ -130,12 +138,16 @@ func (v *view) recordOnClaims() {
 	}
 	notes := map[string]string{
 		cluster.NoteClusterID: id,
-		cluster.NoteFormat:    toJSON(v.format()),
 		cluster.NoteMasters:   formatOrdinals(v.held.MasterList),
 		cluster.NoteVersion:   cmp.Or(v.commonVersion(), v.note(cluster.NoteVersion)),
 	}
 	task := Task{Name: "RecordOnClaims"}
 	for _, server := range v.Existing(cluster.Roles...) {
+		if v.IsRemoved(server.Group) && v.Group(server.Group).Recorded == nil {
+			continue
+		}
+		notes[cluster.NoteFormat], notes[cluster.NotePool] = toJSON(v.format(server.Group)), v.poolNote(server.Group)
+		notes[cluster.NoteZone] = v.zoneOf(server)
 		for _, claim := range server.Claims {
 			changed := map[string]string{}
 			for key, value := range notes {
@@ -154,7 +166,7 @@ func (v *view) recordOnClaims() {
 	}
 }
 
-// refreshMasterFiles makes the masters' pods see a changed list or permission at once.
+// refreshMasterFiles makes the masters' pods see a changed list, permission or location at once.
 func (v *view) refreshMasterFiles() {
 	task := Task{Name: "RefreshMasterFiles"}
 	for _, server := range v.mastersWithOldFiles() {
@@ -172,7 +184,11 @@ func (v *view) mastersWithOldFiles() []cluster.Server {
 }
 
 func (v *view) masterFiles() string {
-	return fmt.Sprintf("masters=%s mayFound=%t mayJoin=%d", formatOrdinals(v.held.MasterList), v.held.MayFound, v.held.MayJoin)
+	files := fmt.Sprintf("masters=%s mayFound=%t mayJoin=%d", formatOrdinals(v.held.MasterList), v.held.MayFound, v.held.MayJoin)
+	if len(v.held.Locations) > 0 {
+		files += fmt.Sprintf(" locations=%08x", crc32.ChecksumIEEE([]byte(toJSON(v.held.Locations))))
+	}
+	return files
 }
 
 // toJSON is for plain structs, which always encode.

@@ -43,6 +43,8 @@ func (v *view) outdated(server cluster.Server) string {
 		return "its Kerberos key changed"
 	case started.Masters < wanted.Masters:
 		return "there are more masters to report to"
+	case server.Role == cluster.MasterRole && v.staleLocation(server) != "":
+		return v.staleLocation(server)
 	}
 	for _, claim := range server.Claims {
 		if since := claim.ResizePendingSince; since.After(pod.Created) && v.Now.Sub(since) > onlineResizePatience {

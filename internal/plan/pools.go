@@ -1,13 +1,72 @@
 package plan
 
-import "kuduoperator.io/kudu-operator/internal/cluster"
+import (
+	"fmt"
+	"slices"
+
+	"kuduoperator.io/kudu-operator/internal/cluster"
+)
+
+// A pool that the spec lacks is one that is scaled to zero, and runs by its recorded settings until then.
 
 func (v *view) holdPools() map[string]cluster.HeldPool {
 	pools := map[string]cluster.HeldPool{}
-	for _, id := range v.Groups(cluster.TServerRole) {
-		if id.Pool() != "" {
-			pools[id.Pool()] = v.holdTServers(id)
+	for _, id := range v.Groups(cluster.TServerRole)[1:] {
+		held := v.holdTServers(id)
+		if v.IsRemoved(id) && v.counts[id] > 0 {
+			held.Removed = v.Group(id).Recorded
+		}
+		if !v.IsRemoved(id) || held.Services > 0 {
+			pools[id.Pool()] = held
 		}
 	}
 	return pools
+}
+
+// unknownPoolRefusal keeps a cluster from starting without servers that may hold data, and that it cannot run.
+func (v *view) unknownPoolRefusal() *Stall {
+	for _, id := range v.Groups(cluster.TServerRole) {
+		if v.IsRemoved(id) && v.counts[id] > 0 && v.Group(id).Recorded == nil {
+			return stalled("UnknownPool", "The spec lacks pool %q, whose %d servers may hold data and whose settings are not recorded. "+
+				"Add it to spec.tserver.pools with its storage; with replicas 0, it is drained.", id.Pool(), v.counts[id])
+		}
+	}
+	return nil
+}
+
+// poolNote is what a server's claims record of its pool, or empty.
+func (v *view) poolNote(id cluster.GroupID) string {
+	pool, known := v.Pool(id)
+	if !known {
+		return ""
+	}
+	pool.Replicas = 0
+	return toJSON(pool)
+}
+
+// awaitArrivals keeps a drain from beginning before the servers that are to take the data have come:
+// the others might lack the room, or be too few for a new table.
+func (v *view) awaitArrivals() *turn {
+	departing := v.departing()
+	if !slices.ContainsFunc(departing, v.isKnownToKudu) {
+		return nil
+	}
+	for _, server := range v.running(cluster.TServerRole) {
+		if v.counts[server.Group] <= v.Wanted(server.Group) && !v.isKnownToKudu(server) {
+			return waiting("Waiting for %s to start before any server is emptied", server.Name)
+		}
+	}
+	return nil
+}
+
+func (v *view) isKnownToKudu(server cluster.Server) bool {
+	return slices.ContainsFunc(v.Kudu.TServers, func(t cluster.TServer) bool { return t.Address == server.Address })
+}
+
+// raiseReplicas tells how to get to so many tservers.
+func (v *view) raiseReplicas(count int) string {
+	if len(v.Groups(cluster.TServerRole)) == 1 {
+		return fmt.Sprintf("Raise spec.tserver.replicas to %d", count)
+	}
+	return fmt.Sprintf("Raise spec.tserver.replicas or those of a pool, to %d in all", count)
 }

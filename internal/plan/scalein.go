@@ -36,10 +36,10 @@ func (v *view) scaleInRefusal() *Stall {
 		return nil
 	}
 	if tablet, found := cluster.First(v.Kudu.Tablets, func(t cluster.Tablet) bool { return t.ReplicationFactor > v.wanted }); found {
-		return stalled(reasonTooFewTServers, "Cannot go down to %d tservers: table %q has %d replicas. Raise spec.tserver.replicas to %[3]d, or lower the table's replication factor.",
-			v.wanted, tablet.TableName, tablet.ReplicationFactor)
+		return stalled(reasonTooFewTServers, "Cannot go down to %d tservers: table %q has %d replicas. %s, or lower the table's replication factor.",
+			v.wanted, tablet.TableName, tablet.ReplicationFactor, v.raiseReplicas(tablet.ReplicationFactor))
 	}
-	if v.Mover != nil {
+	if v.Mover != nil || v.awaitArrivals() != nil {
 		return nil
 	}
 	if v.Kudu.Problem != "" || v.Kudu.ReadAt.IsZero() {
@@ -52,7 +52,7 @@ func (v *view) scaleInRefusal() *Stall {
 	_, err := placement.Drain(v.layout(v.departing()))
 	if noRoom, ok := errors.AsType[*placement.NoRoomError](err); ok {
 		return stalled(reasonNotEnoughRoom, "Cannot go down to %d tservers: %s of replicas must move, and do not fit on the remaining disks, which can take %s before they are %d%% full. "+
-			"Raise spec.tserver.replicas or spec.tserver.storage.size, or delete data.", v.wanted, bytesText(noRoom.Needed), bytesText(max(0, noRoom.Room)), fullPercent)
+			"Raise replicas or storage.size, of spec.tserver or of a pool that stays, or delete data.", v.wanted, bytesText(noRoom.Needed), bytesText(max(0, noRoom.Room)), fullPercent)
 	}
 	return nil
 }
@@ -63,6 +63,9 @@ var enterMaintenance = step{"EnterMaintenance", func(v *view) *turn {
 	}
 	// Once begun, an unreadable cluster says nothing against it; later steps wait.
 	if now := v.snapshotIsComplete(); now != nil && v.lastStep("ScaleIn", "EnterMaintenance").State != v1alpha1.StepDone {
+		return now
+	}
+	if now := v.awaitArrivals(); now != nil {
 		return now
 	}
 	v.EvenOutPending = true
@@ -195,9 +198,8 @@ func deleteClaimsOf(server cluster.Server) []Action {
 // unfinishedRetirements returns the tservers above the count of which more is left than a dead one's claims.
 func (v *view) unfinishedRetirements() []cluster.Server {
 	return filter(v.Existing(cluster.TServerRole), func(server cluster.Server) bool {
-		known := slices.ContainsFunc(v.Kudu.TServers, func(t cluster.TServer) bool { return t.Address == server.Address })
 		return v.isBeyondCount(server) && server.Retired() != "" &&
-			(server.Retired() == cluster.RetiredEmpty || stillRuns(server) || known || server.Note(cluster.NoteMaintenance) != "")
+			(server.Retired() == cluster.RetiredEmpty || stillRuns(server) || v.isKnownToKudu(server) || server.Note(cluster.NoteMaintenance) != "")
 	})
 }
 

@@ -146,7 +146,7 @@ func (v *view) imbalance() *string {
 	if err != nil {
 		return nil
 	}
-	if len(moves) > 0 {
+	if v.SmallDisks = v.disksTooSmall(moves); len(moves) > 0 {
 		return new(fmt.Sprintf("Evening out would move %d replicas", len(moves)))
 	}
 	if handoffs := Handoffs(v.Kudu); len(handoffs) > 0 {

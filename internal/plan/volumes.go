@@ -31,6 +31,7 @@ const growTask = "GrowClaims"
 // disk is a bound claim, and the setting that gives its size.
 type disk struct {
 	cluster.Claim
+	group   cluster.GroupID
 	setting string
 	wanted  resource.Quantity
 }
@@ -39,15 +40,14 @@ func (v *view) disks() []disk {
 	var disks []disk
 	for _, server := range v.everyRunning() {
 		for _, claim := range server.Claims {
-			storage := v.Spec.TServer.Storage
-			switch {
-			case !claim.Bound || claim.Deleting:
+			switch wanted := v.Disks(server.Group); {
+			case !claim.Bound || claim.Deleting || v.IsRemoved(server.Group):
 			case server.Role == cluster.MasterRole:
-				disks = append(disks, disk{claim, "spec.master.storage.size", v.Spec.Master.Storage.Size})
+				disks = append(disks, disk{claim, server.Group, "spec.master.storage.size", v.Spec.Master.Storage.Size})
 			case claim.HoldsData():
-				disks = append(disks, disk{claim, "spec.tserver.storage.size", storage.Size})
-			case storage.WAL != nil:
-				disks = append(disks, disk{claim, "spec.tserver.storage.wal.size", storage.WAL.Size})
+				disks = append(disks, disk{claim, server.Group, wanted.Data.Setting, wanted.Data.Quantity})
+			case wanted.WAL != nil:
+				disks = append(disks, disk{claim, server.Group, wanted.WAL.Setting, wanted.WAL.Quantity})
 			}
 		}
 	}
@@ -55,11 +55,12 @@ func (v *view) disks() []disk {
 }
 
 func (v *view) smallDisks() []disk {
-	return filter(v.disks(), func(d disk) bool { return d.Capacity < d.wanted.Value() })
+	return filter(v.disks(), func(d disk) bool { return d.Capacity < d.wanted.Value() && (d.Expandable || v.Wanted(d.group) > 0) })
 }
 
 func (v *view) volumeRefusal() *Stall {
-	disks := v.disks()
+	// A group that is being emptied for good is no reason to refuse a size that is meant for its successor.
+	disks := filter(v.disks(), func(d disk) bool { return v.Wanted(d.group) > 0 })
 	for _, d := range disks {
 		size := resource.NewQuantity(d.Request, resource.BinarySI)
 		if d.Capacity < d.wanted.Value() && d.Request < d.wanted.Value() && !d.Expandable {
@@ -68,9 +69,9 @@ func (v *view) volumeRefusal() *Stall {
 		}
 		// A few larger claims are a person's doing. A request that never came true can be taken back.
 		if !slices.ContainsFunc(disks, func(other disk) bool {
-			return other.setting == d.setting && min(other.Request, other.Capacity) <= d.wanted.Value()
+			return other.group == d.group && other.setting == d.setting && min(other.Request, other.Capacity) <= d.wanted.Value()
 		}) {
-			return stalled("VolumeCannotShrink", "Claim %s cannot shrink from %s to %s. Set %s back to %[2]s.", d.Name, size, d.wanted.String(), d.setting)
+			return stalled("VolumeCannotShrink", "Claim %s cannot shrink from %s to %s. Set %s back to %[2]s. Tservers can move to a pool with smaller disks.", d.Name, size, d.wanted.String(), d.setting)
 		}
 	}
 	return nil

@@ -29,7 +29,6 @@ func (w Watch) Override(spec map[string]any) (map[string]any, error) {
 // Values returns the chart's values: the spec, and what the operator holds apart from it.
 func Values(spec map[string]any, held cluster.Held, operatorNamespace string) map[string]any {
 	values := runtime.DeepCopyJSON(spec)
-	values["tserver"].(map[string]any)["replicas"] = held.TargetTServers
 	// Helm's schema check takes no other kind of list.
 	var masterList []any
 	for _, ordinal := range held.MasterList {
@@ -47,6 +46,7 @@ func Values(spec map[string]any, held cluster.Held, operatorNamespace string) ma
 		"rebalanceRun":     held.RebalanceRun,
 		"tservers":         held.TServers,
 		"tserverServices":  held.TServerServices,
+		"targetTservers":   held.TargetTServers,
 	}
 	for role, image := range held.Images {
 		operator[string(role)+"Image"] = image
@@ -56,6 +56,7 @@ func Values(spec map[string]any, held cluster.Held, operatorNamespace string) ma
 		assigned[pod] = map[string]any{"host": to.Host, "nodePort": to.NodePort}
 	}
 	operator["assigned"] = assigned
+	addPools(values["tserver"].(map[string]any), operator, held)
 	values["operator"] = operator
 	return values
 }
@@ -69,7 +70,8 @@ func PostRenderInput(s *cluster.Snapshot, held cluster.Held) (postrender.Input, 
 			return p.Target.Kind != "StatefulSet" || p.Target.Name != "" && p.Target.Name != s.SetName(id)
 		})
 		settings, ports := s.Settings(role), any(s.Spec.Master.Ports)
-		start := cluster.Start{References: s.Group(cluster.GroupID(role)).References.Digest, AskedFlags: flagNames(s.Spec.Flags, settings.Flags)}
+		pool, _ := s.Pool(id)
+		start := cluster.Start{References: s.Group(cluster.GroupID(role)).References.Digest, AskedFlags: flagNames(s.Spec.Flags, settings.Flags, pool.Flags)}
 		start.Security, start.KeyVersions = s.Credentials.Digest, s.KeyVersions(id)
 		if role == cluster.TServerRole {
 			start.Masters, ports = held.PublishedMasters, s.Spec.TServer.Ports
@@ -78,8 +80,9 @@ func PostRenderInput(s *cluster.Snapshot, held cluster.Held) (postrender.Input, 
 			start.Suspend = s.Spec.Suspend
 		}
 		settings.Flags, settings.UI = nil, v1alpha1.UI{}
+		pool.Flags, pool.Storage, pool.Replicas = nil, nil, 0
 		var err error
-		start.Asked, err = postrender.Digest([]any{settings, ports, s.Spec.Image.PullPolicy, s.Spec.Image.PullSecrets, s.Spec.Clock, s.Spec.CommonLabels, s.Spec.ServiceAccount.Name, podPatches})
+		start.Asked, err = postrender.Digest([]any{settings, pool, ports, s.Spec.Image.PullPolicy, s.Spec.Image.PullSecrets, s.Spec.Clock, s.Spec.CommonLabels, s.Spec.ServiceAccount.Name, podPatches})
 		if err != nil {
 			return input, err
 		}

@@ -20,7 +20,7 @@ const troubleGrace = 10 * time.Second
 const longestMessage = 1000
 
 func setConditions(s *cluster.Snapshot, d plan.Decision, next *v1alpha1.KuduClusterStatus) {
-	for _, condition := range slices.Concat(progressConditions(s, d), availability(s, d), balance(s, d)) {
+	for _, condition := range slices.Concat(progressConditions(s, d), availability(s, d), balance(s, d), faultTolerance(d)) {
 		condition.Message, condition.ObservedGeneration = shorten(condition.Message), s.Generation
 		meta.SetStatusCondition(&next.Conditions, condition)
 	}
@@ -67,6 +67,8 @@ func availability(s *cluster.Snapshot, d plan.Decision) []metav1.Condition {
 // balance returns nothing while the last answer may stand.
 func balance(s *cluster.Snapshot, d plan.Decision) []metav1.Condition {
 	switch {
+	case d.SmallDisks != "":
+		return []metav1.Condition{fails(v1alpha1.ConditionBalanced, "DisksTooSmall", d.SmallDisks)}
 	case d.Imbalance != nil && *d.Imbalance == "":
 		return []metav1.Condition{holds(v1alpha1.ConditionBalanced, "Even", "Replicas and leaders are even")}
 	case d.Imbalance != nil:
@@ -75,6 +77,17 @@ func balance(s *cluster.Snapshot, d plan.Decision) []metav1.Condition {
 		return nil
 	}
 	return []metav1.Condition{{Type: v1alpha1.ConditionBalanced, Status: metav1.ConditionUnknown, Reason: "Unhealthy", Message: "Not known until every tablet is healthy"}}
+}
+
+// faultTolerance returns nothing while the last answer must stand.
+func faultTolerance(d plan.Decision) []metav1.Condition {
+	switch {
+	case d.Exposure == nil:
+		return nil
+	case d.Exposure.Reason != "":
+		return []metav1.Condition{fails(v1alpha1.ConditionFaultTolerant, d.Exposure.Reason, d.Exposure.Message)}
+	}
+	return []metav1.Condition{holds(v1alpha1.ConditionFaultTolerant, "Spread", "No one node or zone holds a majority of a tablet or of the masters")}
 }
 
 const (

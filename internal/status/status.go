@@ -17,7 +17,7 @@ import (
 func Next(s *cluster.Snapshot, held cluster.Held, decision plan.Decision) (v1alpha1.KuduClusterStatus, bool) {
 	next := *s.Status.DeepCopy()
 	next.ObservedGeneration = s.Generation
-	next.Selector = labels.Set{cluster.LabelName: cluster.AppName, cluster.LabelInstance: s.Name, cluster.LabelComponent: string(cluster.TServerRole)}.String()
+	next.Selector = labels.Set{cluster.LabelName: cluster.AppName, cluster.LabelInstance: s.Name, cluster.LabelComponent: string(cluster.TServerRole), cluster.LabelPool: cluster.BasePool}.String()
 	next.SettledTServers, next.EvenOutPending = int32(decision.SettledTServers), decision.EvenOutPending
 	next.Servers = decision.Servers
 	// An operation that is paused or refused midway is still the one to go on with.
@@ -44,10 +44,17 @@ func Next(s *cluster.Snapshot, held cluster.Held, decision plan.Decision) (v1alp
 
 func countServers(s *cluster.Snapshot, next *v1alpha1.KuduClusterStatus) {
 	next.ReadyMasters, next.TServers, next.ReadyTServers = 0, 0, 0
+	next.BaseTServers, next.WantedTServers = 0, 0
+	for _, id := range s.Groups(cluster.TServerRole) {
+		next.WantedTServers += int32(s.Wanted(id))
+	}
 	var versions []string
 	for _, server := range s.Existing(cluster.Roles...) {
 		if server.Role == cluster.TServerRole && server.Pod != nil {
 			next.TServers++
+		}
+		if server.Group == cluster.BaseGroup && server.Pod != nil {
+			next.BaseTServers++
 		}
 		if master, answers := s.Kudu.MasterAt(server.Address); answers {
 			next.ReadyMasters++

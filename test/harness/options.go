@@ -16,6 +16,7 @@ const (
 )
 
 // smallSpec lets several clusters share two cores. Kudu's usual preallocation would take gigabytes.
+// Each node is a zone, in which counts would be even only zone by zone, so zones are for tests that ask.
 const smallSpec = `
 image: {repository: localhost/kudu, tag: 1.18.1}
 clock: {source: unsynchronized}
@@ -24,6 +25,7 @@ master:
   storage: {size: 1Gi}
   resources: {requests: {cpu: 10m, memory: 64Mi}, limits: {memory: 1Gi}}
 tserver:
+  zonesFromNodes: false
   storage: {size: 1Gi}
   resources: {requests: {cpu: 10m, memory: 64Mi}, limits: {memory: 1Gi}}
 `
@@ -45,6 +47,13 @@ func TServers(count int) Option { return Spec(fmt.Sprintf("tserver: {replicas: %
 
 // Masters sets the number of masters.
 func Masters(count int) Option { return Spec(fmt.Sprintf("master: {replicas: %d}", count)) }
+
+// ThreeZones has the operator tell Kudu the zone of each tserver's node, as it does by default. The pods
+// spread over the sandbox's three zones, and with a multiple of three tservers each gets as many.
+func ThreeZones() Option {
+	return Spec(`tserver: {zonesFromNodes: true, topologySpreadConstraints: [
+  {topologyKey: topology.kubernetes.io/zone, maxSkew: 1, whenUnsatisfiable: DoNotSchedule}]}`)
+}
 
 // Version picks Kudu 1.18.1 or 1.17.1.
 func Version(version string) Option { return Spec(fmt.Sprintf("image: {tag: %q}", version)) }

@@ -27,7 +27,7 @@ spec:
       name: TServers
       type: integer
     - description: Tablet servers that the spec asks for
-      jsonPath: .spec.tserver.replicas
+      jsonPath: .status.wantedTservers
       name: Wanted
       type: integer
     - jsonPath: .status.version
@@ -198,19 +198,27 @@ spec:
                     type: string
                   servers:
                     additionalProperties:
+                      description: ExternalServer holds the outside settings of one
+                        server.
                       properties:
                         annotations:
                           additionalProperties:
                             type: string
+                          description: Further annotations for its Service.
                           type: object
                         host:
+                          description: The name or IPv4 address that clients are told
+                            for it.
                           maxLength: 253
                           pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
                           type: string
                         loadBalancerIP:
+                          description: The static IPv4 address to ask its load balancer
+                            for.
                           pattern: ^((25[0-5]|(2[0-4]|1[0-9]|[1-9])?[0-9])\.){3}(25[0-5]|(2[0-4]|1[0-9]|[1-9])?[0-9])$
                           type: string
                         nodePort:
+                          description: Its node port.
                           format: int32
                           maximum: 65535
                           minimum: 1
@@ -3514,8 +3522,8 @@ spec:
                         type: array
                         x-kubernetes-validations:
                         - message: accessModes cannot be changed, because existing
-                            claims keep theirs. Keep the old list, or create a new
-                            cluster and copy the tables with 'kudu table copy'
+                            claims keep theirs. Keep the old list; tablet servers
+                            can move their data to a pool with other modes
                           rule: self == oldSelf
                       size:
                         anyOf:
@@ -3540,8 +3548,8 @@ spec:
                     x-kubernetes-validations:
                     - message: storageClassName cannot be set, changed or removed
                         later, because existing claims keep their class. Keep it as
-                        it was, or create a new cluster and copy the tables with 'kudu
-                        table copy'
+                        it was; tablet servers can move their data to a pool with
+                        another class
                       rule: has(self.storageClassName) == has(oldSelf.storageClassName)
                         && (!has(self.storageClassName) || self.storageClassName ==
                         oldSelf.storageClassName)
@@ -4033,7 +4041,7 @@ spec:
                   The pod name of one server that runs with its disks but without Kudu, so that tools such as kudu fs check can be
                   run in it. The pod's log says how. With the chart alone, it takes effect once that pod is deleted.
                 maxLength: 63
-                pattern: ^([a-z][-a-z0-9]*-(master|tserver)-(0|[1-9][0-9]*))?$
+                pattern: ^([a-z][-a-z0-9]*-(master|tserver|tserver-[a-z][a-z0-9]*)-(0|[1-9][0-9]*))?$
                 type: string
               tserver:
                 default: {}
@@ -6302,6 +6310,707 @@ spec:
                             type: string
                         type: object
                     type: object
+                  pools:
+                    additionalProperties:
+                      description: Pool is a group of tablet servers with settings
+                        of its own. It has no defaults, so that it inherits what it
+                        leaves out.
+                      properties:
+                        affinity:
+                          description: Replaces tserver.affinity.
+                          properties:
+                            nodeAffinity:
+                              properties:
+                                preferredDuringSchedulingIgnoredDuringExecution:
+                                  items:
+                                    properties:
+                                      preference:
+                                        properties:
+                                          matchExpressions:
+                                            items:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                                  x-kubernetes-list-type: atomic
+                                              required:
+                                              - key
+                                              - operator
+                                              type: object
+                                            type: array
+                                            x-kubernetes-list-type: atomic
+                                          matchFields:
+                                            items:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                                  x-kubernetes-list-type: atomic
+                                              required:
+                                              - key
+                                              - operator
+                                              type: object
+                                            type: array
+                                            x-kubernetes-list-type: atomic
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      weight:
+                                        format: int32
+                                        type: integer
+                                    required:
+                                    - preference
+                                    - weight
+                                    type: object
+                                  type: array
+                                  x-kubernetes-list-type: atomic
+                                requiredDuringSchedulingIgnoredDuringExecution:
+                                  properties:
+                                    nodeSelectorTerms:
+                                      items:
+                                        properties:
+                                          matchExpressions:
+                                            items:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                                  x-kubernetes-list-type: atomic
+                                              required:
+                                              - key
+                                              - operator
+                                              type: object
+                                            type: array
+                                            x-kubernetes-list-type: atomic
+                                          matchFields:
+                                            items:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                                  x-kubernetes-list-type: atomic
+                                              required:
+                                              - key
+                                              - operator
+                                              type: object
+                                            type: array
+                                            x-kubernetes-list-type: atomic
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      type: array
+                                      x-kubernetes-list-type: atomic
+                                  required:
+                                  - nodeSelectorTerms
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                              type: object
+                            podAffinity:
+                              properties:
+                                preferredDuringSchedulingIgnoredDuringExecution:
+                                  items:
+                                    properties:
+                                      podAffinityTerm:
+                                        properties:
+                                          labelSelector:
+                                            properties:
+                                              matchExpressions:
+                                                items:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    operator:
+                                                      type: string
+                                                    values:
+                                                      items:
+                                                        type: string
+                                                      type: array
+                                                      x-kubernetes-list-type: atomic
+                                                  required:
+                                                  - key
+                                                  - operator
+                                                  type: object
+                                                type: array
+                                                x-kubernetes-list-type: atomic
+                                              matchLabels:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          matchLabelKeys:
+                                            items:
+                                              type: string
+                                            type: array
+                                            x-kubernetes-list-type: atomic
+                                          mismatchLabelKeys:
+                                            items:
+                                              type: string
+                                            type: array
+                                            x-kubernetes-list-type: atomic
+                                          namespaceSelector:
+                                            properties:
+                                              matchExpressions:
+                                                items:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    operator:
+                                                      type: string
+                                                    values:
+                                                      items:
+                                                        type: string
+                                                      type: array
+                                                      x-kubernetes-list-type: atomic
+                                                  required:
+                                                  - key
+                                                  - operator
+                                                  type: object
+                                                type: array
+                                                x-kubernetes-list-type: atomic
+                                              matchLabels:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          namespaces:
+                                            items:
+                                              type: string
+                                            type: array
+                                            x-kubernetes-list-type: atomic
+                                          topologyKey:
+                                            type: string
+                                        required:
+                                        - topologyKey
+                                        type: object
+                                      weight:
+                                        format: int32
+                                        type: integer
+                                    required:
+                                    - podAffinityTerm
+                                    - weight
+                                    type: object
+                                  type: array
+                                  x-kubernetes-list-type: atomic
+                                requiredDuringSchedulingIgnoredDuringExecution:
+                                  items:
+                                    properties:
+                                      labelSelector:
+                                        properties:
+                                          matchExpressions:
+                                            items:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                                  x-kubernetes-list-type: atomic
+                                              required:
+                                              - key
+                                              - operator
+                                              type: object
+                                            type: array
+                                            x-kubernetes-list-type: atomic
+                                          matchLabels:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      matchLabelKeys:
+                                        items:
+                                          type: string
+                                        type: array
+                                        x-kubernetes-list-type: atomic
+                                      mismatchLabelKeys:
+                                        items:
+                                          type: string
+                                        type: array
+                                        x-kubernetes-list-type: atomic
+                                      namespaceSelector:
+                                        properties:
+                                          matchExpressions:
+                                            items:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                                  x-kubernetes-list-type: atomic
+                                              required:
+                                              - key
+                                              - operator
+                                              type: object
+                                            type: array
+                                            x-kubernetes-list-type: atomic
+                                          matchLabels:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      namespaces:
+                                        items:
+                                          type: string
+                                        type: array
+                                        x-kubernetes-list-type: atomic
+                                      topologyKey:
+                                        type: string
+                                    required:
+                                    - topologyKey
+                                    type: object
+                                  type: array
+                                  x-kubernetes-list-type: atomic
+                              type: object
+                            podAntiAffinity:
+                              properties:
+                                preferredDuringSchedulingIgnoredDuringExecution:
+                                  items:
+                                    properties:
+                                      podAffinityTerm:
+                                        properties:
+                                          labelSelector:
+                                            properties:
+                                              matchExpressions:
+                                                items:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    operator:
+                                                      type: string
+                                                    values:
+                                                      items:
+                                                        type: string
+                                                      type: array
+                                                      x-kubernetes-list-type: atomic
+                                                  required:
+                                                  - key
+                                                  - operator
+                                                  type: object
+                                                type: array
+                                                x-kubernetes-list-type: atomic
+                                              matchLabels:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          matchLabelKeys:
+                                            items:
+                                              type: string
+                                            type: array
+                                            x-kubernetes-list-type: atomic
+                                          mismatchLabelKeys:
+                                            items:
+                                              type: string
+                                            type: array
+                                            x-kubernetes-list-type: atomic
+                                          namespaceSelector:
+                                            properties:
+                                              matchExpressions:
+                                                items:
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    operator:
+                                                      type: string
+                                                    values:
+                                                      items:
+                                                        type: string
+                                                      type: array
+                                                      x-kubernetes-list-type: atomic
+                                                  required:
+                                                  - key
+                                                  - operator
+                                                  type: object
+                                                type: array
+                                                x-kubernetes-list-type: atomic
+                                              matchLabels:
+                                                additionalProperties:
+                                                  type: string
+                                                type: object
+                                            type: object
+                                            x-kubernetes-map-type: atomic
+                                          namespaces:
+                                            items:
+                                              type: string
+                                            type: array
+                                            x-kubernetes-list-type: atomic
+                                          topologyKey:
+                                            type: string
+                                        required:
+                                        - topologyKey
+                                        type: object
+                                      weight:
+                                        format: int32
+                                        type: integer
+                                    required:
+                                    - podAffinityTerm
+                                    - weight
+                                    type: object
+                                  type: array
+                                  x-kubernetes-list-type: atomic
+                                requiredDuringSchedulingIgnoredDuringExecution:
+                                  items:
+                                    properties:
+                                      labelSelector:
+                                        properties:
+                                          matchExpressions:
+                                            items:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                                  x-kubernetes-list-type: atomic
+                                              required:
+                                              - key
+                                              - operator
+                                              type: object
+                                            type: array
+                                            x-kubernetes-list-type: atomic
+                                          matchLabels:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      matchLabelKeys:
+                                        items:
+                                          type: string
+                                        type: array
+                                        x-kubernetes-list-type: atomic
+                                      mismatchLabelKeys:
+                                        items:
+                                          type: string
+                                        type: array
+                                        x-kubernetes-list-type: atomic
+                                      namespaceSelector:
+                                        properties:
+                                          matchExpressions:
+                                            items:
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                values:
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                                  x-kubernetes-list-type: atomic
+                                              required:
+                                              - key
+                                              - operator
+                                              type: object
+                                            type: array
+                                            x-kubernetes-list-type: atomic
+                                          matchLabels:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      namespaces:
+                                        items:
+                                          type: string
+                                        type: array
+                                        x-kubernetes-list-type: atomic
+                                      topologyKey:
+                                        type: string
+                                    required:
+                                    - topologyKey
+                                    type: object
+                                  type: array
+                                  x-kubernetes-list-type: atomic
+                              type: object
+                          type: object
+                        flags:
+                          additionalProperties:
+                            x-kubernetes-preserve-unknown-fields: true
+                          description: Merged over tserver.flags.
+                          type: object
+                        nodeSelector:
+                          additionalProperties:
+                            type: string
+                          description: Merged over tserver.nodeSelector.
+                          type: object
+                        podAnnotations:
+                          additionalProperties:
+                            type: string
+                          description: Merged over tserver.podAnnotations.
+                          type: object
+                        podLabels:
+                          additionalProperties:
+                            type: string
+                          description: Merged over tserver.podLabels.
+                          type: object
+                        priorityClassName:
+                          description: Replaces tserver.priorityClassName.
+                          type: string
+                        replicas:
+                          description: The number of tablet servers in the pool.
+                          format: int32
+                          maximum: 1000
+                          minimum: 0
+                          type: integer
+                        resources:
+                          description: Replaces tserver.resources.
+                          properties:
+                            claims:
+                              items:
+                                properties:
+                                  name:
+                                    type: string
+                                  request:
+                                    type: string
+                                required:
+                                - name
+                                type: object
+                              type: array
+                              x-kubernetes-list-map-keys:
+                              - name
+                              x-kubernetes-list-type: map
+                            limits:
+                              additionalProperties:
+                                anyOf:
+                                - type: integer
+                                - type: string
+                                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                x-kubernetes-int-or-string: true
+                              type: object
+                            requests:
+                              additionalProperties:
+                                anyOf:
+                                - type: integer
+                                - type: string
+                                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                x-kubernetes-int-or-string: true
+                              type: object
+                          type: object
+                        storage:
+                          description: Merged over tserver.storage. Only the sizes
+                            can be changed.
+                          properties:
+                            accessModes:
+                              description: The access modes of the claims.
+                              items:
+                                enum:
+                                - ReadWriteOnce
+                                - ReadWriteOncePod
+                                - ReadWriteMany
+                                type: string
+                              maxItems: 3
+                              minItems: 1
+                              type: array
+                            dataDisks:
+                              description: The number of data claims of each server.
+                              format: int32
+                              maximum: 32
+                              minimum: 1
+                              type: integer
+                            size:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: The size of each data claim. The operator
+                                expands the claims when it is raised, and refuses
+                                to shrink them.
+                              maxLength: 32
+                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              x-kubernetes-int-or-string: true
+                              x-kubernetes-validations:
+                              - message: 'size is below 1Mi: give it a unit, as in
+                                  50Gi'
+                                rule: quantity(string(self)).compareTo(quantity('1Mi'))
+                                  >= 0
+                            storageClassName:
+                              description: The StorageClass. An empty string binds
+                                to volumes that have none.
+                              maxLength: 253
+                              type: string
+                            wal:
+                              description: A claim of its own for the write-ahead
+                                log and the tablet metadata.
+                              properties:
+                                size:
+                                  anyOf:
+                                  - type: integer
+                                  - type: string
+                                  description: The size of the claim. The operator
+                                    expands the claims when it is raised, and refuses
+                                    to shrink them.
+                                  maxLength: 32
+                                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                  x-kubernetes-int-or-string: true
+                                  x-kubernetes-validations:
+                                  - message: 'size is below 1Mi: give it a unit, as
+                                      in 50Gi'
+                                    rule: quantity(string(self)).compareTo(quantity('1Mi'))
+                                      >= 0
+                                storageClassName:
+                                  description: The StorageClass. Without it, that
+                                    of the data claims.
+                                  maxLength: 253
+                                  type: string
+                              required:
+                              - size
+                              type: object
+                              x-kubernetes-validations:
+                              - message: storageClassName cannot be set, changed or
+                                  removed later, because existing claims keep their
+                                  class. Keep it as it was; tablet servers can move
+                                  their data to a pool with another class
+                                rule: has(self.storageClassName) == has(oldSelf.storageClassName)
+                                  && (!has(self.storageClassName) || self.storageClassName
+                                  == oldSelf.storageClassName)
+                          type: object
+                        tolerations:
+                          description: Replaces tserver.tolerations.
+                          items:
+                            properties:
+                              effect:
+                                type: string
+                              key:
+                                type: string
+                              operator:
+                                type: string
+                              tolerationSeconds:
+                                format: int64
+                                type: integer
+                              value:
+                                type: string
+                            type: object
+                          type: array
+                        topologySpreadConstraints:
+                          description: Replaces tserver.topologySpreadConstraints.
+                          items:
+                            properties:
+                              labelSelector:
+                                properties:
+                                  matchExpressions:
+                                    items:
+                                      properties:
+                                        key:
+                                          type: string
+                                        operator:
+                                          type: string
+                                        values:
+                                          items:
+                                            type: string
+                                          type: array
+                                          x-kubernetes-list-type: atomic
+                                      required:
+                                      - key
+                                      - operator
+                                      type: object
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                  matchLabels:
+                                    additionalProperties:
+                                      type: string
+                                    type: object
+                                type: object
+                                x-kubernetes-map-type: atomic
+                              matchLabelKeys:
+                                items:
+                                  type: string
+                                type: array
+                                x-kubernetes-list-type: atomic
+                              maxSkew:
+                                format: int32
+                                type: integer
+                              minDomains:
+                                format: int32
+                                type: integer
+                              nodeAffinityPolicy:
+                                type: string
+                              nodeTaintsPolicy:
+                                type: string
+                              topologyKey:
+                                type: string
+                              whenUnsatisfiable:
+                                type: string
+                            required:
+                            - maxSkew
+                            - topologyKey
+                            - whenUnsatisfiable
+                            type: object
+                          type: array
+                        zone:
+                          description: |-
+                            Keeps the pods on nodes with this topology.kubernetes.io/zone label, and tells Kudu that they are there. It
+                            cannot be changed.
+                          maxLength: 63
+                          pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
+                          type: string
+                      required:
+                      - replicas
+                      type: object
+                      x-kubernetes-validations:
+                      - message: a pool's zone cannot be set, changed or removed later,
+                          because its disks stay where they are. Add a pool in the
+                          new zone, and remove this one
+                        rule: has(self.zone) == has(oldSelf.zone) && (!has(self.zone)
+                          || self.zone == oldSelf.zone)
+                      - message: a pool's storageClassName cannot be set, changed
+                          or removed later, because existing claims keep their class.
+                          Add a pool with the new class, and remove this one
+                        rule: self.?storage.?storageClassName.hasValue() == oldSelf.?storage.?storageClassName.hasValue()
+                          && (!self.?storage.?storageClassName.hasValue() || self.storage.storageClassName
+                          == oldSelf.storage.storageClassName) && self.?storage.?wal.?storageClassName.hasValue()
+                          == oldSelf.?storage.?wal.?storageClassName.hasValue()
+                      - message: a pool's dataDisks and accessModes cannot be set,
+                          changed or removed later, because they are stored with the
+                          data. Add a pool with the new ones, and remove this one
+                        rule: self.?storage.?dataDisks.hasValue() == oldSelf.?storage.?dataDisks.hasValue()
+                          && (!self.?storage.?dataDisks.hasValue() || self.storage.dataDisks
+                          == oldSelf.storage.dataDisks) && self.?storage.?accessModes.hasValue()
+                          == oldSelf.?storage.?accessModes.hasValue() && (!self.?storage.?accessModes.hasValue()
+                          || self.storage.accessModes == oldSelf.storage.accessModes)
+                    description: |-
+                      Further groups of tablet servers by name, each with its own count, disks, resources and zone. A pool inherits
+                      what it leaves out from the fields here. Removing one drains it. A name is a lower-case letter and up to 11 more
+                      letters or digits.
+                    maxProperties: 16
+                    type: object
+                    x-kubernetes-validations:
+                    - message: 'a pool''s name is part of its servers'' host names:
+                        use a lower-case letter and up to 11 more letters or digits,
+                        but not ui, default, master or tserver'
+                      rule: self.all(name, name.matches('^[a-z][a-z0-9]{0,11}$') &&
+                        !(name in ['ui', 'default', 'master', 'tserver']))
                   ports:
                     default: {}
                     description: The ports that each tablet server listens on.
@@ -6336,11 +7045,12 @@ spec:
                   replicas:
                     default: 3
                     description: |-
-                      The number of tablet servers. The operator, or the chart's hooks, move the data to match. Tables get one replica by
-                      default while this is below three, and three otherwise.
+                      The number of tablet servers outside any pool, which may be 0 if there are pools. The operator, or the chart's
+                      hooks, move the data to match. Tables get one replica by default while there are fewer than three tablet servers
+                      in all, and three otherwise.
                     format: int32
                     maximum: 1000
-                    minimum: 1
+                    minimum: 0
                     type: integer
                   resources:
                     description: |-
@@ -6379,6 +7089,12 @@ spec:
                           x-kubernetes-int-or-string: true
                         type: object
                     type: object
+                  rollingPool:
+                    description: |-
+                      With the chart alone and tablet servers in several groups, the one pool whose pods restart to take a change, or
+                      default for those outside any pool. The others wait for their turn. The operator ignores it.
+                    pattern: ^([a-z][a-z0-9]{0,11})?$
+                    type: string
                   securityContext:
                     description: Merged over the default of the chart's containers,
                       which have a read-only root and no capabilities.
@@ -7217,8 +7933,8 @@ spec:
                         type: array
                         x-kubernetes-validations:
                         - message: accessModes cannot be changed, because existing
-                            claims keep theirs. Keep the old list, or create a new
-                            cluster and copy the tables with 'kudu table copy'
+                            claims keep theirs. Keep the old list; tablet servers
+                            can move their data to a pool with other modes
                           rule: self == oldSelf
                       dataDisks:
                         default: 1
@@ -7229,8 +7945,8 @@ spec:
                         type: integer
                         x-kubernetes-validations:
                         - message: dataDisks cannot be changed, because the disk layout
-                            is stored with the data. Keep the old number; for more
-                            room, add tablet servers
+                            is stored with the data. Keep the old number, and move
+                            the data to a pool with the new one
                           rule: self == oldSelf
                       size:
                         anyOf:
@@ -7263,6 +7979,7 @@ spec:
                             description: The size of the claim. The operator expands
                               the claims when it is raised, and refuses to shrink
                               them.
+                            maxLength: 32
                             pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                             x-kubernetes-int-or-string: true
                             x-kubernetes-validations:
@@ -7280,8 +7997,8 @@ spec:
                         x-kubernetes-validations:
                         - message: storageClassName cannot be set, changed or removed
                             later, because existing claims keep their class. Keep
-                            it as it was, or create a new cluster and copy the tables
-                            with 'kudu table copy'
+                            it as it was; tablet servers can move their data to a
+                            pool with another class
                           rule: has(self.storageClassName) == has(oldSelf.storageClassName)
                             && (!has(self.storageClassName) || self.storageClassName
                             == oldSelf.storageClassName)
@@ -7289,13 +8006,13 @@ spec:
                     x-kubernetes-validations:
                     - fieldPath: .wal
                       message: a WAL disk cannot be added or removed, because Kudu
-                        cannot move its log. Keep the old layout, or create a new
-                        cluster and copy the tables with 'kudu table copy'
+                        cannot move its log. Keep the old layout, and move the data
+                        to a pool with the new one
                       rule: has(self.wal) == has(oldSelf.wal)
                     - message: storageClassName cannot be set, changed or removed
                         later, because existing claims keep their class. Keep it as
-                        it was, or create a new cluster and copy the tables with 'kudu
-                        table copy'
+                        it was; tablet servers can move their data to a pool with
+                        another class
                       rule: has(self.storageClassName) == has(oldSelf.storageClassName)
                         && (!has(self.storageClassName) || self.storageClassName ==
                         oldSelf.storageClassName)
@@ -7468,7 +8185,26 @@ spec:
                     - message: ui.nodePort needs ui.type NodePort or LoadBalancer
                       rule: '!has(self.nodePort) || self.?type.orValue(''ClusterIP'')
                         != ''ClusterIP'''
+                  zonesFromNodes:
+                    default: true
+                    description: |-
+                      Tells Kudu the topology.kubernetes.io/zone label of each tablet server's node, so that it spreads every tablet
+                      over zones. A pool's zone is told either way. The chart alone ignores it.
+                    type: boolean
                 type: object
+                x-kubernetes-validations:
+                - fieldPath: .replicas
+                  message: 'a cluster needs a tablet server: raise this, or the replicas
+                    of a pool. To stop every pod, set hibernated'
+                  rule: self.?replicas.orValue(3) > 0 || has(self.pools) && self.pools.exists(name,
+                    self.pools[name].replicas > 0)
+                - fieldPath: .pools
+                  message: a WAL disk cannot be added or removed, because Kudu cannot
+                    move its log. Add a pool with the new layout, and remove the old
+                    one
+                  rule: self.?storage.?wal.hasValue() || !has(self.pools) || !has(oldSelf.pools)
+                    || self.pools.all(name, !(name in oldSelf.pools) || self.pools[name].?storage.?wal.hasValue()
+                    == oldSelf.pools[name].?storage.?wal.hasValue())
             type: object
             x-kubernetes-validations:
             - message: Kerberos can be turned on or off, or its realm changed, only
@@ -7493,6 +8229,11 @@ spec:
           status:
             description: What the operator last saw, and what it is doing.
             properties:
+              baseTservers:
+                description: The number of tserver pods outside any pool, for the
+                  scale subresource.
+                format: int32
+                type: integer
               clusterID:
                 description: The ID that Kudu gave the cluster when it was founded.
                 type: string
@@ -7501,6 +8242,7 @@ spec:
                   Ready: the spec is carried out and Kudu is healthy. Available: a master
                   leads and every tablet has a leader. Reconciling: a plan is running.
                   Stalled: only a person can move it on. Balanced: replicas and leaders are even.
+                  FaultTolerant: the loss of any one node or zone leaves every tablet and the masters a majority.
                 items:
                   properties:
                     lastTransitionTime:
@@ -7677,8 +8419,8 @@ spec:
                 - objects
                 type: object
               selector:
-                description: The label selector of the tserver pods, for the scale
-                  subresource.
+                description: The label selector of the tserver pods outside any pool,
+                  for the scale subresource.
                 type: string
               servers:
                 description: Every master and tserver.
@@ -7693,6 +8435,9 @@ spec:
                       description: The number of tablets that a tserver leads.
                       format: int32
                       type: integer
+                    location:
+                      description: The location that Kudu has for a tserver.
+                      type: string
                     message:
                       description: What is wrong with the server, or a change that
                         waits for its next restart.
@@ -7757,6 +8502,11 @@ spec:
                 description: The Kudu version that the servers run; several, separated
                   by commas, during an upgrade.
                 type: string
+              wantedTservers:
+                description: The number of tservers that the spec asks for, with those
+                  of its pools.
+                format: int32
+                type: integer
             type: object
         type: object
         x-kubernetes-validations:
@@ -7765,17 +8515,19 @@ spec:
             not ending with a hyphen'
           rule: self.metadata.name.matches('^[a-z]([-a-z0-9]{0,29}[a-z0-9])?$')
         - fieldPath: .spec.suspend
-          message: suspend must name a pod of this cluster, as <name>-master-0 or
-            <name>-tserver-0
+          message: suspend must name a pod of this cluster, as <name>-master-0, <name>-tserver-0
+            or <name>-tserver-<pool>-0
           rule: '!has(self.spec) || !has(self.spec.suspend) || size(self.spec.suspend)
-            == 0 || [''-master-'', ''-tserver-''].exists(role, self.spec.suspend.startsWith(self.metadata.name
-            + role)) && size(self.spec.suspend.split(''-'')) == size(self.metadata.name.split(''-''))
-            + 2'
+            == 0 || self.spec.suspend.startsWith(self.metadata.name + ''-master-'')
+            && size(self.spec.suspend.split(''-'')) == size(self.metadata.name.split(''-''))
+            + 2 || self.spec.suspend.startsWith(self.metadata.name + ''-tserver-'')
+            && size(self.spec.suspend.split(''-'')) <= size(self.metadata.name.split(''-''))
+            + 3'
     served: true
     storage: true
     subresources:
       scale:
         labelSelectorPath: .status.selector
         specReplicasPath: .spec.tserver.replicas
-        statusReplicasPath: .status.tservers
+        statusReplicasPath: .status.baseTservers
       status: {}

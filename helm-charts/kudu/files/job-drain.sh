@@ -14,7 +14,7 @@ require_room_for_every_table() {
     tables=$(awk -v count="$count" 'NF > 3 && substr($(NF - 1), 14) + 0 > count' "$scratch/tables" | sed 's/ num_tablets:.*//' | head -n 5)
     if [[ -n $tables ]]; then
       fail "Cannot go down to $count tservers: these tables have more replicas than that: ${tables//$'\n'/, }." \
-        "Raise tserver.replicas, or lower their replication factor. Soft-deleted tables count too."
+        "Raise tserver.replicas or those of a pool, or lower their replication factor. Soft-deleted tables count too."
     fi
   done
 }
@@ -38,6 +38,17 @@ count_left() {
     else
       ask_kudu table list "$KUDU_MASTERS" --soft_deleted_only >"$scratch/tables" || return
       ! grep -q . "$scratch/tables" || blocked "$address does not answer, and may hold part of a soft-deleted table." || return
+    fi
+  done
+}
+
+# The servers that an upgrade adds start only after this hook, too late to take the data.
+refuse_a_swap() {
+  local address
+  for address in ${TSERVERS//,/ }; do
+    if [[ ,${LIVE_TSERVERS:-$TSERVERS}, != *",$address,"* ]] && ! grep -qF " $address " "$scratch/registered"; then
+      fail "This upgrade adds ${address%%.*}, and removes ${leaving[0]%%.*}, whose data must move first." \
+        "Add the new tservers in one upgrade, and remove the old ones in the next."
     fi
   done
 }
@@ -69,18 +80,27 @@ read_held() {
   done <"$scratch/registered" >"$scratch/held"
 }
 
-# Prints the emptiest staying server that lacks the tablet. With none, a move that is under way is resumed.
+# Prints a staying server that lacks the tablet: the emptiest of those whose location has the fewest
+# of its staying replicas. With none, a move that is under way is resumed.
 target_for() {
   awk -v tablet="$1" '
+    FILENAME ~ /locations$/ { at[$1] = $2; next }
     FILENAME ~ /held$/ { load[$2]++; if ($1 == tablet) holds[$2] = 1; next }
-    $4 == "NONE" && $3 < 5000 && !holds[$1] && (best == "" || load[$1] < load[best]) { best = $1 }
-    END { print best }' "$scratch/held" "$scratch/registered"
+    $4 == "NONE" && holds[$1] { crowd[at[$1]]++ }
+    $4 == "NONE" && $3 < 5000 && !holds[$1] { candidates[++count] = $1 }
+    END {
+      for (i = 1; i <= count; i++) {
+        rank = crowd[at[candidates[i]]] * 1e6 + load[candidates[i]]
+        if (best == "" || rank < least) { best = candidates[i]; least = rank }
+      }
+      print best
+    }' "$scratch/locations" "$scratch/held" "$scratch/registered"
 }
 
 # The rebalancer does not see soft-deleted and system tables.
 move_one_by_one() {
   local replicas replica tablet uuid address target
-  read_held || return
+  read_held && read_locations || return
   mapfile -t replicas <"$scratch/held"
   for replica in "${replicas[@]}"; do
     read -r tablet uuid address <<<"$replica"
@@ -106,7 +126,9 @@ move_replicas_off() {
 drain_round() {
   local left was_empty=$empty
   empty=false
-  require_room_for_every_table && count_left && enter_maintenance || return
+  require_room_for_every_table && count_left || return
+  ((left == 0)) || refuse_a_swap
+  enter_maintenance || return
   if [[ -z $fewest ]] || ((left < fewest)); then
     fewest=$left
     made_progress

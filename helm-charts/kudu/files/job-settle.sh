@@ -5,11 +5,10 @@
 : "${scratch:?}"
 
 every_tserver_has_registered() {
-  local address silence
+  local address
   read_registered || return
   for address in ${TSERVERS//,/ }; do
-    silence=$(awk -v address="$address" '$2 == address { print $3 }' "$scratch/registered" | sort -n | head -n 1)
-    [[ -n $silence ]] && is_alive "$silence" || blocked "$address has not registered with the masters." || return
+    has_registered "$address" || blocked "$address has not registered with the masters." || return
   done
 }
 
@@ -33,14 +32,15 @@ set_default_replicas() {
   done
 }
 
-# Empty servers in maintenance at the top of the range were drained for an upgrade that did not
+# Empty servers in maintenance at the top of a StatefulSet's range were drained for an upgrade that did not
 # go through. Any other is taken for a person's doing.
 reopen_drained() {
-  local uuid address replicas
+  local uuid address replicas finished=''
   read_registered || return
   for address in $(tr , '\n' <<<"$TSERVERS" | sed '1!G;h;$!d'); do
     uuid=$(in_maintenance_at "$address")
-    [[ -n $uuid ]] || break
+    [[ -n $uuid ]] || finished=$(set_of "$address")
+    [[ $(set_of "$address") != "$finished" ]] || continue
     if replicas=$(count_replicas "$address") && ((replicas == 0)); then
       ask_kudu tserver state exit_maintenance "$KUDU_MASTERS" "$uuid" || return
       echo "Took $address out of maintenance."
@@ -55,6 +55,14 @@ is_uneven() {
   local address
   for address in ${TSERVERS//,/ }; do count_placed_on "$address"; done | sort -n |
     awk 'NR == 1 { least = $1 } { most = $1; sum += $1 } END { exit !(most - least > 1 && least < 0.75 * sum / NR) }'
+}
+
+# True if one of three or more locations holds a tablet's majority, as after Kudu has healed during a zone's outage.
+is_crowded() {
+  awk 'FILENAME ~ /locations$/ { at[$1] = $2; if (!seen[$2]++) locations++; next }
+    { all[$1]++; if (++here[$1, at[$2]] > most[$1]) most[$1] = here[$1, at[$2]] }
+    END { for (tablet in all) if (locations > 2 && all[tablet] > 2 && most[tablet] * 2 > all[tablet]) exit 0; exit 1 }' \
+    "$scratch/locations" "$scratch/placement"
 }
 
 nobody_is_in_maintenance() { ! grep -q ' MAINTENANCE_MODE$' "$scratch/registered"; }
@@ -75,10 +83,11 @@ settle() {
   persist 120 "Cannot unregister the removed tservers" unregister_removed
   persist 45 "Cannot take the drained tservers out of maintenance" reopen_drained
   persist 45 "Cannot tell whether to rebalance" read_placement
+  persist 45 "Cannot tell whether to rebalance" read_locations
   if ! nobody_is_in_maintenance; then
     verdict "Not rebalancing while a tserver is in maintenance, where Kudu does not heal its tablets either. If a drain left it so," \
       "run: kudu tserver state exit_maintenance $KUDU_MASTERS $(awk '$4 == "MAINTENANCE_MODE" { print $1; exit }' "$scratch/registered")"
-  elif [[ $REBALANCE != true ]] || ! is_uneven; then
+  elif [[ $REBALANCE != true ]] || ! { is_uneven || is_crowded; }; then
     verdict "Every tserver has registered, and there is nothing to move."
   else
     yield_to_a_drain "$job" &

@@ -6,7 +6,7 @@
 is_wanted() { [[ ,$TSERVERS, == *",$1,"* ]]; }
 
 # Servers that are not this release's are left alone.
-is_leaving() { [[ $1 == "${TSERVERS%%-0.*}"-* ]] && ! is_wanted "$1"; }
+is_leaving() { [[ $1 == "$TSERVER_PREFIX"* ]] && ! is_wanted "$1"; }
 
 # Writes a line for each registered tserver: UUID, address, milliseconds of silence, state.
 read_registered() {
@@ -14,11 +14,30 @@ read_registered() {
   awk -F, 'NF { printf "%s %s %.0f %s\n", $1, $2, $3, $4 }' "$scratch/list" >"$scratch/registered"
 }
 
+# Writes a line for each registered tserver: UUID, location.
+read_locations() {
+  ask_kudu tserver list "$KUDU_MASTERS" --columns=uuid,location --format=csv >"$scratch/list" || return
+  awk -F, 'NF { print $1, $2 }' "$scratch/list" >"$scratch/locations"
+}
+
+# Prints the name of the StatefulSet that an address belongs to.
+set_of() {
+  local pod=${1%%.*}
+  echo "${pod%-*}"
+}
+
 # Prints the UUID of the tserver at an address, if it is in maintenance.
 in_maintenance_at() { awk -v address="$1" '$2 == address && $4 == "MAINTENANCE_MODE" { print $1; exit }' "$scratch/registered"; }
 
 # Tservers report every second.
 is_alive() { (($1 < 5000)); }
+
+# True if the server at an address reports to the masters, by the last read_registered.
+has_registered() {
+  local silence
+  silence=$(awk -v address="$1" '$2 == address { print $3 }' "$scratch/registered" | sort -n | head -n 1)
+  [[ -n $silence ]] && is_alive "$silence"
+}
 
 # Writes a line for each replica in the leading master's catalog: tablet, server's UUID, address.
 read_placement() {

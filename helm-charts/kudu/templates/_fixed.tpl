@@ -5,16 +5,23 @@ master.replicas: {{ int .Values.master.replicas }}
 {{- if not .Values.hibernated }}
 security.kerberos.realm: {{ (.Values.security.kerberos).realm | default "(none)" }}
 {{- end }}
-tserver.storage.dataDisks: {{ int .Values.tserver.storage.dataDisks }}
-tserver.storage.wal: {{ empty .Values.tserver.storage.wal | ternary "shared" "separate" }}
-{{- range $role := list "master" "tserver" }}
-{{- $server := get $.Values $role }}
-{{ $role }}.ports.rpc: {{ int $server.ports.rpc }}
-{{ $role }}.storage.accessModes: {{ toJson $server.storage.accessModes }}
-{{- range $path, $disk := dict "storage" $server.storage "storage.wal" $server.storage.wal }}
+master.ports.rpc: {{ int .Values.master.ports.rpc }}
+tserver.ports.rpc: {{ int .Values.tserver.ports.rpc }}
+{{- range include "kudu.groups" . | fromJsonArray }}
+{{- $group := replace "-" ".pools." .id }}
+{{- $storage := (.settings | default (get $.Values .role)).storage }}
+{{- with .values }}
+{{ $group }}.zone: {{ .zone | default "unset" }}
+{{- end }}
+{{- if eq .role "tserver" }}
+{{ $group }}.storage.dataDisks: {{ int $storage.dataDisks }}
+{{ $group }}.storage.wal: {{ empty $storage.wal | ternary "shared" "separate" }}
+{{- end }}
+{{ $group }}.storage.accessModes: {{ toJson $storage.accessModes }}
+{{- range $path, $disk := dict "storage" $storage "storage.wal" $storage.wal }}
 {{- if $disk }}
-{{ $role }}.{{ $path }}.size: {{ include "kudu.bytes" $disk.size }} bytes
-{{ $role }}.{{ $path }}.storageClassName: {{ hasKey $disk "storageClassName" | ternary (toJson $disk.storageClassName) "unset" }}
+{{ $group }}.{{ $path }}.size: {{ include "kudu.bytes" $disk.size }} bytes
+{{ $group }}.{{ $path }}.storageClassName: {{ hasKey $disk "storageClassName" | ternary (toJson $disk.storageClassName) "unset" }}
 {{- end }}
 {{- end }}
 {{- end }}
@@ -28,6 +35,8 @@ tserver.storage.wal: {{ empty .Values.tserver.storage.wal | ternary "shared" "se
     {{- printf "%s: Adding or removing masters and growing volumes need the operator. Keep the old value, and let a KuduCluster with adopt: true take this release over first.\n" $name }}
   {{- else if eq $name "security.kerberos.realm" }}
     {{- printf "%s: Old and new servers could not talk to each other. Upgrade with hibernated=true first, and then make this change.\n" $name }}
+  {{- else if regexMatch "^tserver[.](storage|pools)[.]" $name }}
+    {{- printf "%s: It is stored with the data. Keep the old value, and move the data to a new pool.\n" $name }}
   {{- else }}
     {{- printf "%s: It is stored with the data. Keep the old value, or install a new cluster and copy the tables with 'kudu table copy'.\n" $name }}
   {{- end }}

@@ -25,6 +25,7 @@ webserver_{{ . }}: use security.web, which keeps the probes working
 {{- range concat (list "keytab_file" "principal") (.kerberos | ternary (list "rpc_authentication" "rpc_encryption" "superuser_acl" "user_acl") list) }}
 {{ . }}: security.kerberos sets it
 {{- end }}
+location_mapping_cmd: use tserver.zonesFromNodes, or the zone of a pool
 logtostderr: Kudu's log goes to the container's log
 {{- end }}
 
@@ -102,6 +103,9 @@ diagnostics log would fill /tmp.
   "time_source" ($unsynchronized | ternary "system_unsync" $values.clock.source)
   "wall_clock_jump_detection" ($unsynchronized | ternary "disabled" "enabled")
   "unlock_experimental_flags" "true" }}
+{{- if eq .role "master" }}
+  {{- $_ := set $own "location_mapping_cmd" "/bin/bash /etc/kudu/location.sh" }}
+{{- end }}
 {{- if $unsynchronized }}
   {{- $_ := set $own "unlock_unsafe_flags" "true" }}
 {{- end }}

@@ -6,6 +6,8 @@ data:
   masters: {{ include "kudu.masterList" . | quote }}
   tserverMasters: {{ include "kudu.masterAddresses" . | quote }}
   tservers: {{ include "kudu.tserverAddresses" . | quote }}
+  locations: {{ include "kudu.locations" . | toJson }}
+  rollingPool: {{ .Values.tserver.rollingPool | default "" | quote }}
   fixed: {{ include "kudu.fixed" . | toJson }}
   managed: {{ dig "managed" false $operator | quote }}
   mayFound: {{ dig "mayFound" true $operator | quote }}

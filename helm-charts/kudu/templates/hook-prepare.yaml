@@ -1,9 +1,10 @@
 {{- /* Refuses what needs the operator, and drains the tservers that go. Argo CD runs it before every sync. */}}
 {{- if not (.Values.operator).managed }}
 {{- $env := list (dict "name" "FIXED" "value" (include "kudu.fixed" .)) (dict "name" "FIXED_ADVICE" "value" (include "kudu.fixedAdvice" .)) }}
-{{- range list "fixed" "tservers" }}
+{{- $env = append $env (dict "name" "ROLLING_POOL" "value" (include "kudu.takesTurns" . | empty | ternary "" (.Values.tserver.rollingPool | default ""))) }}
+{{- range list "fixed" "tservers" "rollingPool" }}
   {{- $key := dict "name" (print $.Release.Name "-config") "key" . "optional" true }}
-  {{- $env = append $env (dict "name" (print "LIVE_" (upper .)) "valueFrom" (dict "configMapKeyRef" $key)) }}
+  {{- $env = append $env (dict "name" (print "LIVE_" (snakecase . | upper)) "valueFrom" (dict "configMapKeyRef" $key)) }}
 {{- end }}
 {{ include "kudu.hook" (dict "root" . "role" "prepare" "events" "pre-upgrade,pre-rollback" "scripts" (list "job-drain" "job-prepare") "env" $env) }}
 {{- end }}

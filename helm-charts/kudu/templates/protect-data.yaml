@@ -17,18 +17,25 @@ the start script would refuse later. Claims outlive a release, so an install ove
     {{- end }}
   {{- end }}
 {{- else }}
-  {{- $disks := dict "master" 0 "tserver" 0 }}
+  {{- $disks := dict "master" 0 }}
   {{- range (lookup "v1" "PersistentVolumeClaim" .Release.Namespace "").items }}
-    {{- if regexMatch (printf "^data-0-%s-(master|tserver)-[0-9]+$" $name) .metadata.name }}
-      {{- $words := splitList "-" .metadata.name | reverse }}
-      {{- $_ := set $disks (index $words 1) (first $words | add1 | max (get $disks (index $words 1))) }}
+    {{- $server := trimPrefix (printf "data-0-%s-" $name) .metadata.name }}
+    {{- /* The last test leaves out the claims of a release whose name is this one's with -tserver. */}}
+    {{- if and (ne $server .metadata.name) (regexMatch "^(master|tserver(-[a-z][a-z0-9]*)?)-[0-9]+$" $server) (not (regexMatch "^tserver-(master|tserver)-" $server)) }}
+      {{- $id := regexReplaceAll "-[0-9]+$" $server "" }}
+      {{- $_ := set $disks $id (splitList "-" $server | last | add1 | max (get $disks $id | default 0)) }}
     {{- end }}
   {{- end }}
   {{- if and $disks.master (ne (int $disks.master) (int .Values.master.replicas)) }}
     {{- fail (printf "master.replicas is %d, but an earlier release left the claims of %d masters. Install with that number; changing it needs the operator" (int .Values.master.replicas) $disks.master) }}
   {{- end }}
-  {{- if gt (int $disks.tserver) (int .Values.tserver.replicas) }}
-    {{- fail (printf "tserver.replicas is %d, but an earlier release left the claims of %d tservers, which may hold data. Install with that number, and lower it with helm upgrade, which drains them" (int .Values.tserver.replicas) $disks.tserver) }}
+  {{- $wanted := dict }}
+  {{- range include "kudu.groups" . | fromJsonArray }}{{ $_ := set $wanted .id .replicas }}{{ end }}
+  {{- range $id, $count := omit $disks "master" }}
+    {{- $replicas := get $wanted $id | int }}
+    {{- if gt (int $count) $replicas }}
+      {{- fail (printf "%s.replicas is %d, but an earlier release left the claims of %d tservers, which may hold data. Install with that number, and lower it with helm upgrade, which drains them" (replace "-" ".pools." $id) $replicas $count) }}
+    {{- end }}
   {{- end }}
 {{- end }}
 {{- end }}

@@ -5,7 +5,7 @@
 {{- if eq (eq .Values.clock.source "builtin") (empty .Values.clock.servers) }}
   {{- fail "clock.source builtin needs clock.servers, and no other source uses them" }}
 {{- end }}
-{{- if and .Values.suspend (not (regexMatch (printf "^%s-(master|tserver)-[0-9]+$" .Release.Name) .Values.suspend)) }}
+{{- if and .Values.suspend (not (regexMatch (printf "^%s-(master|tserver(-[a-z][a-z0-9]*)?)-[0-9]+$" .Release.Name) .Values.suspend)) }}
   {{- fail (printf "suspend must name a pod of this cluster, such as %s-tserver-0" .Release.Name) }}
 {{- end }}
 {{- if and .Values.patches (not (.Values.operator).managed) }}
@@ -19,9 +19,26 @@
   {{- if and $server.ui.nodePort (eq $server.ui.type "ClusterIP") }}
     {{- fail (printf "%s.ui.nodePort needs ui.type NodePort or LoadBalancer" $role) }}
   {{- end }}
+{{- end }}
+{{- range $name, $_ := .Values.tserver.pools }}
+  {{- if or (not (regexMatch "^[a-z][a-z0-9]{0,11}$" $name)) (has $name (list "ui" "default" "master" "tserver")) }}
+    {{- fail (printf "tserver.pools: the name %q is part of its servers' host names: use a lower-case letter and up to 11 more letters or digits, but not ui, default, master or tserver" $name) }}
+  {{- end }}
+{{- end }}
+{{- if eq (include "kudu.total" (dict "root" . "role" "tserver" "count" "replicas")) "0" }}
+  {{- fail "tserver.replicas: a cluster needs a tablet server: raise this, or the replicas of a pool. To stop every pod, set hibernated" }}
+{{- end }}
+{{- with $pool := include "kudu.takesTurns" . | empty | ternary "" .Values.tserver.rollingPool }}
+  {{- if not (or (eq $pool "default") (hasKey $.Values.tserver.pools $pool)) }}
+    {{- fail (printf "tserver.rollingPool: there is no pool %q. Name one of tserver.pools, or default for the tservers outside them" $pool) }}
+  {{- end }}
+{{- end }}
+{{- range include "kudu.groups" . | fromJsonArray }}
+  {{- $group := replace "-" ".pools." .id }}
+  {{- $server := .settings | default (get $.Values .role) }}
   {{- range $path, $disk := dict "storage" $server.storage "storage.wal" $server.storage.wal }}
     {{- if and $disk (lt (include "kudu.bytes" $disk.size | float64) 0x1p20) }}
-      {{- fail (printf "%s.%s.size is below 1Mi: give it a unit, as in 50Gi" $role $path) }}
+      {{- fail (printf "%s.%s.size is below 1Mi: give it a unit, as in 50Gi" $group $path) }}
     {{- end }}
   {{- end }}
 {{- end }}
