@@ -80,12 +80,12 @@ const executorRights = `
   roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: spark}, subjects: [{kind: ServiceAccount, name: spark}]}
 `
 
-func TestExecutorsBackUpToS3AndAnotherClusterRestores(t *testing.T) {
+func TestExecutorsBackUpAKerberizedClusterToS3AndAnotherClusterRestores(t *testing.T) {
 	jars := harness.SparkJars(t)
 	t.Parallel()
 	const secretKey = "not-to-be-shown"
 	endpoint := harness.StartS3(t, "kudu", "access", secretKey)
-	source := harness.NewCluster(t, harness.Masters(1), harness.TServers(1))
+	source := harness.NewCluster(t, harness.NewKerberos(t, "demo-master-0", "demo-tserver-0").Option(), harness.Masters(1), harness.TServers(1))
 	source.CreateTable(harness.Table{Name: "impala::db.events", Replicas: 1, Tablets: 2})
 	upsert(t, source, "impala::db.events", 0, "first")
 	source.Kubectl("create", "secret", "generic", "s3", "--from-literal=AWS_ACCESS_KEY_ID=access", "--from-literal=AWS_SECRET_ACCESS_KEY="+secretKey)

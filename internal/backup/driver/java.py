@@ -1,5 +1,6 @@
 """Calls into Spark's JVM: Apache's two jobs, Kudu's client and Hadoop's file systems."""
 import functools
+import re
 
 from py4j.java_gateway import JavaClass
 from py4j.protocol import Py4JJavaError
@@ -8,18 +9,16 @@ from chains import Refusal
 
 
 def plain_errors(function):
-    """Logs Java's stack trace, and raises what its outermost and innermost exceptions say."""
+    """Logs Java's stack trace, and raises what its innermost exception says."""
     @functools.wraps(function)
     def call(*args, **named):
         try:
             return function(*args, **named)
         except Py4JJavaError as error:
             print(error, flush=True)
-            cause = error.java_exception
-            while cause.getCause():
-                cause = cause.getCause()
-            lines = [exception.toString().splitlines()[0] for exception in (cause, error.java_exception)]
-            raise RuntimeError(lines[0] if cause == error.java_exception else f"{lines[0]} (in {lines[1][:200]})") from None
+            # A task's exception reaches the driver only as text.
+            causes = re.findall(r"^Caused by: (.*)", str(error), re.MULTILINE)
+            raise RuntimeError(causes[-1] if causes else error.java_exception.toString()) from None
     return call
 
 
