@@ -45,7 +45,7 @@ type manifest struct {
 }
 
 // Patches come first, so that they undo no other edit, and the guard last, so that none escapes it.
-var edits = []func(*manifest) error{applyPatches, markOwnership, restartOnDelete, addReadinessGate, keepClaimSizes, noteImages, mirrorImages, stampStart, refusePrivileges}
+var edits = []func(*manifest) error{applyPatches, markOwnership, restartOnDelete, addReadinessGate, probeWithoutScript, keepClaimSizes, noteImages, mirrorImages, stampStart, refusePrivileges}
 
 // Run returns the edited manifest, and what it asks of each group.
 func Run(in Input, text io.Reader) (*bytes.Buffer, cluster.Rendered, error) {
