@@ -149,6 +149,6 @@ func TestAServerHasStartedOnceItHasOpenedItsTabletsAndCaughtUp(t *testing.T) {
 *ops_behind_leader) values="`+c.lag+`" ;;
 esac
 for value in $values; do echo "    \"value\": $value"; done`)
-		assert.Equal(t, c.started, s.script("started.sh", "127.0.0.1:8050").Run() == nil, name)
+		assert.Equal(t, c.started, s.script("started.sh", "127.0.0.1:8050", s.path("scratch")).Run() == nil, name)
 	}
 }

@@ -60,11 +60,14 @@ look_for_data() {
   done
   tservers=$(<"$config/tservers")
   for address in ${tservers//,/ }; do
+    [[ $shown_empty != *" $address "* ]] || continue
     if ! replicas=$(count_replicas "$address"); then
       silent=$address
     elif ((replicas)); then
       evidence="$address holds $replicas replicas"
       return
+    else
+      shown_empty+=" $address "
     fi
   done
 }
@@ -88,7 +91,7 @@ decide_permission() {
 
 # A silent tserver may hold data, or may be a new one that is still starting.
 read_permission() {
-  local silent said=
+  local silent said='' shown_empty=''
   decide_permission
   while [[ -n $silent && -z $evidence ]]; do
     if [[ $silent != "$said" ]]; then echo "Waiting for $silent to show that it holds no data, before founding a cluster."; fi
@@ -141,6 +144,6 @@ prepare_empty_master() {
     set_aside
     rm -f "$disk/joining" "$disk/starting-over"
   fi
-  if [[ $permission == join ]]; then touch "$disk/joining"; fi
+  if [[ $permission == join ]]; then touch "$disk/joining"; else touch "$scratch/began-empty"; fi
   wait_for_names "$masters"
 }

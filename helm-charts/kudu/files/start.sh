@@ -107,12 +107,13 @@ main() {
   wait_while_suspended
   require_own_key
   check_stored_format
+  rm -f "$scratch/began-empty"
   wait_for_external_address
   if [[ $role == master ]]; then
     if has_catalog; then masters=$(<"$config/masters"); else prepare_empty_master; fi
     flags+=("--master_addresses=$masters")
   else
-    tserver_can_open || set_aside
+    tserver_can_open || { set_aside; touch "$scratch/began-empty"; }
     masters=$(<"$config/tserverMasters")
     wait_for_names "$masters"
     flags+=("--tserver_master_addrs=$masters")

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: started-secured.sh master|tserver RPC_PORT
+# Usage: started-secured.sh master|tserver RPC_PORT SCRATCH
 # The startup probe where bash cannot read the web port. No RPC tool shows a replica's lag, so
 # with the chart alone a rolling update waits for the data to open, and then for a fixed time.
 set -euo pipefail
@@ -21,4 +21,4 @@ else
     awk '/^State: / { state = $2 } /^Data state: TABLET_DATA_READY/ && state ~ /NOT_|INITIALIZED|BOOTSTRAPPING/ { opening++ }
       END { if (opening) print "Kudu is still opening " opening " replicas."; exit opening > 0 }'
 fi
-sleep "$catch_up_seconds"
+[[ -e $3/began-empty ]] || sleep "$catch_up_seconds"

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: started.sh WEB_ADDRESS
+# Usage: started.sh WEB_ADDRESS SCRATCH
 # The startup probe, which a rolling update waits for: the server has opened its tablets or its
 # catalog, and has caught up with their leaders. The operator asks Raft itself, and needs less.
 set -euo pipefail
@@ -23,6 +23,8 @@ if [[ $(<"$config/managed") == true ]]; then exit 0; fi
 
 steps=$(highest startup_progress_steps_remaining)
 ((steps == 0)) || { echo "Kudu is still opening its data." && exit 1; }
+# A server that began empty has no leader to catch up with.
+if [[ -e $2/began-empty ]]; then exit 0; fi
 # A follower learns of its lag from the leader's next heartbeat.
 sleep 2
 lag=$(highest ops_behind_leader)

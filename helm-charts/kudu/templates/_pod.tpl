@@ -51,16 +51,16 @@ spec:
       {{- /* It never gives up: opening large disks can take hours, and a suspended server stays in this phase. */}}
       startupProbe:
         {{- if include "kudu.webIsSecured" .root }}
-        exec: {command: [bash, /etc/kudu/started-secured.sh, {{ .role }}, "{{ int $server.ports.rpc }}"]}
+        exec: {command: [bash, /etc/kudu/started-secured.sh, {{ .role }}, "{{ int $server.ports.rpc }}", /tmp]}
         {{- else }}
-        exec: {command: [bash, /etc/kudu/started.sh, "127.0.0.1:{{ int $server.ports.web }}"]}
+        exec: {command: [bash, /etc/kudu/started.sh, "127.0.0.1:{{ int $server.ports.web }}", /tmp]}
         {{- end }}
         periodSeconds: 1
         timeoutSeconds: 30
         failureThreshold: 2147483647
       readinessProbe:
         {{- include "kudu.healthCheck" .root | nindent 8 }}
-        periodSeconds: 5
+        periodSeconds: 1
         timeoutSeconds: 5
       livenessProbe:
         {{- include "kudu.healthCheck" .root | nindent 8 }}
