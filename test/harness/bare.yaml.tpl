@@ -53,6 +53,7 @@ spec:
             {{- range .Flags}}
             - {{printf "%q" .}}
             {{- end}}
+          resources: {{.Resources}}
           env: [{name: KUDU_USER_NAME, value: kudu}]
           readinessProbe: {httpGet: {path: /healthz, port: {{.Web}}}, periodSeconds: 1}
           volumeMounts:

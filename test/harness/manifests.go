@@ -2,6 +2,7 @@ package harness
 
 import (
 	_ "embed"
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -53,7 +54,12 @@ func BareManifest(t *testing.T, options ...Option) Manifest {
 		flags := strings.Fields(config.Data[name+".flags"])
 		require.NotEmpty(t, flags)
 		servers := strings.Count(config.Data[name+"s"], ",") + 1
-		return map[string]any{"Name": name, "MastersFlag": mastersFlag, "RPC": rpc, "Web": web, "Flags": flags, "Servers": servers}
+		values, _ := spec[name].(map[string]any)
+		resources, err := json.Marshal(values["resources"])
+		require.NoError(t, err)
+		return map[string]any{
+			"Name": name, "MastersFlag": mastersFlag, "RPC": rpc, "Web": web, "Flags": flags, "Servers": servers, "Resources": string(resources),
+		}
 	}
 	image, _ := spec["image"].(map[string]any)
 	var text strings.Builder
