@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 )
@@ -30,7 +31,8 @@ func TestAPoolInheritsWhatItLeavesOut(t *testing.T) {
 	assert.Subset(t, rendered.flags("tserver-big"), []string{"--a_b=3", "--c=2"})
 	assert.Contains(t, rendered.flags("tserver"), "--a_b=1")
 	assert.Contains(t, rendered, "Service/demo-tserver-big-1")
-	assert.NotContains(t, rendered, "PodDisruptionBudget/demo-tserver-big")
+	assert.Equal(t, set.Spec.Selector, pod.TopologySpreadConstraints[0].LabelSelector)
+	assert.Equal(t, 3+2-1, rendered["PodDisruptionBudget/demo-tserver"].(*policyv1.PodDisruptionBudget).Spec.MinAvailable.IntValue())
 }
 
 func TestAPoolChangesNoOtherPod(t *testing.T) {

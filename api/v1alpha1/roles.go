@@ -92,7 +92,7 @@ type Server struct {
 	Affinity *corev1.Affinity `json:"affinity,omitempty"`
 
 	// Replaces the default, which spreads the pods over nodes and zones where it can. A constraint without a
-	// labelSelector counts this role's pods.
+	// labelSelector counts the pods of the same StatefulSet.
 	TopologySpreadConstraints []corev1.TopologySpreadConstraint `json:"topologySpreadConstraints,omitempty"`
 
 	// The pods' PriorityClass.

@@ -127,7 +127,7 @@ func (v *view) diagnosePending(server cluster.Server, said string) *Stall {
 		}
 		if fault.Reason != "Unschedulable" || strings.Contains(strings.ToLower(said), "volume") {
 			return stalled("ClaimUnbound", "Claim %s gets no volume of %s: %s. Check the claim's events, and the provisioner of StorageClass %q. "+
-				"If a new cluster's size or class was wrong, delete the cluster and its claims.", claim.Name, bytesText(claim.Request), said, claim.Class)
+				"If a new pool's size or class was wrong, replace the pool. If a new cluster's was, delete the cluster and its claims.", claim.Name, bytesText(claim.Request), said, claim.Class)
 		}
 	}
 	switch {

@@ -28,7 +28,7 @@ func (v *view) unknownPoolRefusal() *Stall {
 	for _, id := range v.Groups(cluster.TServerRole) {
 		if v.IsRemoved(id) && v.counts[id] > 0 && v.Group(id).Recorded == nil {
 			return stalled("UnknownPool", "The spec lacks pool %q, whose %d servers may hold data and whose settings are not recorded. "+
-				"Add it to spec.tserver.pools with its storage; with replicas 0, it is drained.", id.Pool(), v.counts[id])
+				"Add it to spec.tserver.pools with its storage; with replicas 0, it is drained. If the chart alone has drained it, delete its claims.", id.Pool(), v.counts[id])
 		}
 	}
 	return nil
@@ -42,6 +42,15 @@ func (v *view) poolNote(id cluster.GroupID) string {
 	}
 	pool.Replicas = 0
 	return toJSON(pool)
+}
+
+// toDrain returns the departing servers, but none while another group waits for its retired
+// claims to go, as when a move between pools is reversed late. Its servers may be needed for the data.
+func (v *view) toDrain() []cluster.Server {
+	if slices.ContainsFunc(v.Groups(cluster.TServerRole), func(id cluster.GroupID) bool { return v.counts[id] < v.Wanted(id) }) {
+		return nil
+	}
+	return v.departing()
 }
 
 // awaitArrivals keeps a drain from beginning before the servers that are to take the data have come:

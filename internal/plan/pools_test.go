@@ -85,6 +85,19 @@ func TestNothingIsDrainedBeforeTheNewPoolHasCome(t *testing.T) {
 	require.Empty(t, actions[SetMaintenance](f))
 }
 
+func TestAMoveThatIsReversedLateFirstFinishesTheRetirement(t *testing.T) {
+	f := withOldPool(t)
+	f.addTablet("single", gib, 0)
+	f.Spec.TServer.Replicas, f.Group(old).Set.Replicas, f.Kudu.TServers = 0, 0, f.Kudu.TServers[:3]
+	for ordinal := range 2 {
+		f.claim(old, ordinal).Notes[cluster.NoteRetired] = cluster.RetiredEmpty
+		f.removePod(old, ordinal)
+	}
+	require.Len(t, actions[DeleteClaim](f), 2)
+	require.Empty(t, actions[SetMaintenance](f))
+	require.Equal(t, 3, f.held().TServers)
+}
+
 func TestARestartWaitsForTheServersOfOtherPools(t *testing.T) {
 	f := withOldPool(t)
 	f.render(tserver, newTemplate)

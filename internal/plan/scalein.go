@@ -32,7 +32,7 @@ const (
 )
 
 func (v *view) scaleInRefusal() *Stall {
-	if len(v.departing()) == 0 {
+	if len(v.toDrain()) == 0 {
 		return nil
 	}
 	if tablet, found := cluster.First(v.Kudu.Tablets, func(t cluster.Tablet) bool { return t.ReplicationFactor > v.wanted }); found {
@@ -58,7 +58,7 @@ func (v *view) scaleInRefusal() *Stall {
 }
 
 var enterMaintenance = step{"EnterMaintenance", func(v *view) *turn {
-	if len(v.departing()) == 0 {
+	if len(v.toDrain()) == 0 {
 		return nil
 	}
 	// Once begun, an unreadable cluster says nothing against it; later steps wait.
@@ -73,7 +73,7 @@ var enterMaintenance = step{"EnterMaintenance", func(v *view) *turn {
 }}
 
 var moveReplicasOff = step{"MoveReplicasOff", func(v *view) *turn {
-	departing := v.departing()
+	departing := v.toDrain()
 	if len(departing) == 0 {
 		return nil
 	}
@@ -101,7 +101,7 @@ var moveReplicasOff = step{"MoveReplicasOff", func(v *view) *turn {
 var retireClaims = step{"RetireClaims", func(v *view) *turn {
 	var actions []Action
 	// From the top down, so that an interruption leaves no gap in the ordinals.
-	for _, server := range slices.Backward(v.departing()) {
+	for _, server := range slices.Backward(v.toDrain()) {
 		mark := cluster.RetiredEmpty
 		switch now := v.serverIsEmpty(server); {
 		case now == nil:

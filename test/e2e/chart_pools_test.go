@@ -38,3 +38,20 @@ func TestTheChartAloneRollsOnePoolAtATimeAndDrainsARemovedOne(t *testing.T) {
 	writer.RequireEveryAcknowledgedRow()
 	c.RequireSpreadOverZones()
 }
+
+func TestAdoptingPoolsRestartsNothing(t *testing.T) {
+	t.Parallel()
+	pools := small(harness.Spec("tserver: {zonesFromNodes: true, pools: {a: {replicas: 1, zone: zone-2}, b: {replicas: 1}}}"))
+	k := harness.InstallChart(t, pools...)
+	runs := k.PodRuns()
+	c := harness.NewCluster(t, append(pools, harness.InNamespace(k.Namespace), harness.Spec("adopt: true"))...)
+	c.RequireNoRestartSince(runs)
+
+	// The operator needs no turns.
+	c.Patch("tserver: {podAnnotations: {changed: again}}")
+	c.WaitReady()
+	for _, pod := range []string{"demo-tserver-0", "demo-tserver-a-0", "demo-tserver-b-0"} {
+		require.NotEqual(t, runs[pod], c.PodRuns()[pod], pod)
+	}
+	c.RequireKsckClean()
+}

@@ -65,9 +65,7 @@ func TestZonesAreLearntFromNodesAndKeptWhileDataMovesToAnotherClass(t *testing.T
 
 	master := map[string]harness.PodRun{"demo-master-0": c.PodRuns()["demo-master-0"]}
 	writer := c.StartWriter()
-	c.Patch(`tserver: {replicas: 0, pools: {new: {replicas: 3, storage: {size: 512Mi, dataDisks: 2, storageClassName: no-expansion},
-  topologySpreadConstraints: [{topologyKey: topology.kubernetes.io/zone, maxSkew: 1, whenUnsatisfiable: DoNotSchedule,
-    labelSelector: {matchLabels: {kuduoperator.io/pool: new}}}]}}}`)
+	c.Patch("tserver: {replicas: 0, pools: {new: {replicas: 3, storage: {size: 512Mi, dataDisks: 2, storageClassName: no-expansion}}}}")
 	c.WaitReady()
 	requireLocationsOfNodes()
 	require.Len(t, c.Claims(), 1+3*2)

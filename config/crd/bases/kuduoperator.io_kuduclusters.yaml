@@ -3573,7 +3573,7 @@ spec:
                   topologySpreadConstraints:
                     description: |-
                       Replaces the default, which spreads the pods over nodes and zones where it can. A constraint without a
-                      labelSelector counts this role's pods.
+                      labelSelector counts the pods of the same StatefulSet.
                     items:
                       properties:
                         labelSelector:
@@ -8036,7 +8036,7 @@ spec:
                   topologySpreadConstraints:
                     description: |-
                       Replaces the default, which spreads the pods over nodes and zones where it can. A constraint without a
-                      labelSelector counts this role's pods.
+                      labelSelector counts the pods of the same StatefulSet.
                     items:
                       properties:
                         labelSelector:

@@ -4132,7 +4132,7 @@ spec:
                   topologySpreadConstraints:
                     description: |-
                       Replaces the default, which spreads the pods over nodes and zones where it can. A constraint without a
-                      labelSelector counts this role's pods.
+                      labelSelector counts the pods of the same StatefulSet.
                     items:
                       properties:
                         labelSelector:
@@ -8595,7 +8595,7 @@ spec:
                   topologySpreadConstraints:
                     description: |-
                       Replaces the default, which spreads the pods over nodes and zones where it can. A constraint without a
-                      labelSelector counts this role's pods.
+                      labelSelector counts the pods of the same StatefulSet.
                     items:
                       properties:
                         labelSelector:

@@ -122,21 +122,34 @@ rules:
 - apiGroups:
   - kuduoperator.io
   resources:
+  - kudubackups
+  - kudurestores
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - kuduoperator.io
+  resources:
+  - kudubackups/finalizers
+  - kudubackups/status
+  - kuduclusters/finalizers
+  - kuduclusters/status
+  - kuduoperations/finalizers
+  - kuduoperations/status
+  - kudurestores/finalizers
+  - kudurestores/status
+  verbs:
+  - update
+- apiGroups:
+  - kuduoperator.io
+  resources:
   - kuduclusters
   verbs:
   - get
   - list
   - patch
   - watch
-- apiGroups:
-  - kuduoperator.io
-  resources:
-  - kuduclusters/finalizers
-  - kuduclusters/status
-  - kuduoperations/finalizers
-  - kuduoperations/status
-  verbs:
-  - update
 - apiGroups:
   - kuduoperator.io
   resources:

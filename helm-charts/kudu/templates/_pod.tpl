@@ -99,6 +99,8 @@ spec:
 {{- define "kudu.scheduling" -}}
 {{- $server := .settings | default (get .root.Values .role) }}
 {{- $peers := dict "labelSelector" (dict "matchLabels" (include "kudu.selector" . | fromYaml)) }}
+{{- /* Each group spreads by itself, or a pool that replaces another would only fill its gaps. */}}
+{{- $group := dict "labelSelector" (dict "matchLabels" (include "kudu.poolSelector" . | fromYaml)) }}
 {{- $constraints := $server.topologySpreadConstraints }}
 {{- $affinity := $server.affinity | default dict | deepCopy }}
 {{- if not $constraints }}
@@ -114,7 +116,7 @@ spec:
 {{- end -}}
 topologySpreadConstraints:
   {{- range $constraints }}
-  - {{ include "kudu.layers" (list (hasKey . "labelSelector" | ternary dict $peers) .) | indent 4 | trim }}
+  - {{ include "kudu.layers" (list (hasKey . "labelSelector" | ternary dict $group) .) | indent 4 | trim }}
   {{- end }}
 {{- range $key, $value := set (pick $server "nodeSelector" "tolerations" "priorityClassName") "affinity" $affinity }}
 {{- if $value }}
