@@ -59,6 +59,11 @@ type KuduClusterSpec struct {
 	// +optional
 	Jobs Jobs `json:"jobs,omitzero"`
 
+	// How Prometheus scrapes the servers.
+	// +optional
+	// +kubebuilder:default={}
+	Monitoring Monitoring `json:"monitoring,omitzero"`
+
 	// How the data is evened out. The chart alone honours enabled, and always uses Kudu's rebalancer.
 	// +optional
 	// +kubebuilder:default={}

@@ -31,6 +31,7 @@ func generate() error {
 		copyIntoChart("config/rbac", "rbac.yaml"),
 		copyIntoChart("config/namespaced/cluster-reader", "cluster-reader.yaml"),
 		copyIntoChart("config/manager", "manager.yaml"),
+		copyIntoChart("config/monitoring", "monitoring.yaml"),
 	)
 }
 

@@ -14,6 +14,7 @@ need_go() { need go "Install the version named in go.mod from https://go.dev/dl/
 
 install_dev_tools() {
   need_go
+  apt_packages python3:python3
   conda_env dev-tools golangci-lint=2.12.2 shellcheck=0.11.0 libprotobuf=7.35.1 \
     kubernetes-client=1.34.3 "$helm_package"
   GOBIN=$cache/go-tools CGO_ENABLED=0 go -C "$repo/hack/tools" install tool

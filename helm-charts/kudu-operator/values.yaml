@@ -17,6 +17,18 @@ crd:
   # Install and upgrade the CRD and its admission policies. Uninstalling, or turning this off, keeps them.
   install: true
 
+monitoring:
+  # A ServiceMonitor for the operator's metrics.
+  serviceMonitor: false
+  # PrometheusRules for the operator and all clusters. They need the ServiceMonitor.
+  alerts: false
+  # A ConfigMap for Grafana's dashboard sidecar.
+  dashboard: false
+  # Labels for those objects, by which a Prometheus selects them.
+  labels: {}
+  # Where your people can read this project's docs folder. The alerts link into it.
+  docsURL: docs
+
 # One pod acts at a time. Others wait for its lease.
 replicas: 1
 

@@ -220,6 +220,14 @@ serviceAccount:
   # Annotations for the ServiceAccount that the chart creates.
   annotations: {}
 
+monitoring:
+  # Creates a PodMonitor. A Prometheus in another namespace also needs networkPolicy.metricsNamespaces.
+  podMonitor: false
+  # Labels for the PodMonitor, by which a Prometheus selects it.
+  labels: {}
+  # The time between scrapes, such as 30s. Empty means that of Prometheus.
+  interval: ""
+
 rebalance:
   # Evens out replicas after a scale-out. Servers that are scaled away are drained either way.
   enabled: true

@@ -31,7 +31,7 @@ func checkObject(object *unstructured.Unstructured, namespace string) error {
 		return checkPods(object)
 	case "Service":
 		return checkService(object)
-	case "ConfigMap", "HTTPRoute", "Ingress", "NetworkPolicy", "PodDisruptionBudget", "ServiceAccount":
+	case "ConfigMap", "HTTPRoute", "Ingress", "NetworkPolicy", "PodDisruptionBudget", "PodMonitor", "ServiceAccount":
 		return nil
 	default:
 		return errors.New("the operator does not create objects of this kind")

@@ -21,6 +21,7 @@ var fixedFields = map[string][]string{
 	},
 	// Selectors and backends must not be turned on other people's pods. A Service's type needs an acknowledgement.
 	"Service":             {"spec.selector", "spec.type"},
+	"PodMonitor":          {"spec"},
 	"HTTPRoute":           {"spec.rules"},
 	"NetworkPolicy":       {"spec.podSelector"},
 	"Ingress":             {"spec.rules", "spec.defaultBackend"},

@@ -3723,6 +3723,28 @@ spec:
                       rule: '!has(self.nodePort) || self.?type.orValue(''ClusterIP'')
                         != ''ClusterIP'''
                 type: object
+              monitoring:
+                default: {}
+                description: How Prometheus scrapes the servers.
+                properties:
+                  interval:
+                    description: The time between scrapes, such as 30s. Empty means
+                      that of Prometheus.
+                    pattern: ^([1-9][0-9]{0,3}[sm])?$
+                    type: string
+                  labels:
+                    additionalProperties:
+                      type: string
+                    description: Labels for the PodMonitor, by which a Prometheus
+                      selects it.
+                    type: object
+                  podMonitor:
+                    default: false
+                    description: |-
+                      Creates a PodMonitor, which drops the metrics of single tablets and tables. A Prometheus in another namespace
+                      also needs networkPolicy.metricsNamespaces.
+                    type: boolean
+                type: object
               networkPolicy:
                 default: {}
                 description: Who may connect. Without Kerberos, Kudu treats anyone

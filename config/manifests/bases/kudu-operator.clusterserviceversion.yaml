@@ -107,6 +107,9 @@ spec:
           - path: deletionPolicy
             displayName: Deletion policy
             description: Retain keeps the data and Delete deletes it. Forbid needs the admission policy in the operator's description.
+          - path: monitoring
+            displayName: Monitoring
+            description: Has Prometheus scrape the servers.
           - path: rebalance
             displayName: Rebalancing
             description: How replicas and leaders are evened out.

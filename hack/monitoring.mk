@@ -1,0 +1,4 @@
+test-e2e-full: prometheus
+
+prometheus:
+	hack/install-prometheus
