@@ -6,8 +6,6 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
-	networkingv1 "k8s.io/api/networking/v1"
-	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -21,16 +19,23 @@ import (
 // IndexCluster is the cache index by ClustersOf.
 const IndexCluster = "cluster"
 
-// released are the kinds that the chart renders.
+// released are the kinds that the chart renders. Of most, only a change matters.
 var released = map[client.Object]client.ObjectList{
-	&appsv1.StatefulSet{}:           &appsv1.StatefulSetList{},
-	&batchv1.Job{}:                  &batchv1.JobList{},
-	&corev1.Service{}:               &corev1.ServiceList{},
-	&corev1.ConfigMap{}:             &corev1.ConfigMapList{},
-	&corev1.ServiceAccount{}:        &corev1.ServiceAccountList{},
-	&policyv1.PodDisruptionBudget{}: &policyv1.PodDisruptionBudgetList{},
-	&networkingv1.NetworkPolicy{}:   &networkingv1.NetworkPolicyList{},
-	&networkingv1.Ingress{}:         &networkingv1.IngressList{},
+	&appsv1.StatefulSet{}: &appsv1.StatefulSetList{},
+	&batchv1.Job{}:        &batchv1.JobList{},
+	&corev1.Service{}:     &corev1.ServiceList{},
+}
+
+func init() {
+	for _, kind := range []metav1.TypeMeta{
+		{APIVersion: "v1", Kind: "ConfigMap"},
+		{APIVersion: "v1", Kind: "ServiceAccount"},
+		{APIVersion: "policy/v1", Kind: "PodDisruptionBudget"},
+		{APIVersion: "networking.k8s.io/v1", Kind: "NetworkPolicy"},
+		{APIVersion: "networking.k8s.io/v1", Kind: "Ingress"},
+	} {
+		released[&metav1.PartialObjectMetadata{TypeMeta: kind}] = &metav1.PartialObjectMetadataList{TypeMeta: metav1.TypeMeta{APIVersion: kind.APIVersion, Kind: kind.Kind + "List"}}
+	}
 }
 
 // Watched returns the kinds that belong to a cluster.
@@ -45,10 +50,7 @@ func Watched() []client.Object {
 // CacheOptions keeps other people's objects out of the cache. Claims are not
 // filtered, since one that was restored or made ahead has only its name.
 func CacheOptions(namespaces []string) cache.Options {
-	options := cache.Options{
-		DefaultTransform: cache.TransformStripManagedFields(),
-		ByObject:         map[client.Object]cache.ByObject{&corev1.Node{}: {Transform: trimNode}},
-	}
+	options := cache.Options{DefaultTransform: trim, ByObject: map[client.Object]cache.ByObject{}}
 	for _, kind := range Watched() {
 		if _, isClaim := kind.(*corev1.PersistentVolumeClaim); !isClaim {
 			options.ByObject[kind] = cache.ByObject{Label: labels.SelectorFromSet(labels.Set{cluster.LabelName: cluster.AppName})}
@@ -63,11 +65,19 @@ func CacheOptions(namespaces []string) cache.Options {
 	return options
 }
 
-func trimNode(object any) (any, error) {
-	if node, ok := object.(*corev1.Node); ok {
-		node.Status, node.Annotations, node.ManagedFields = corev1.NodeStatus{}, nil, nil
+// trim drops the large parts that nothing reads from the cache. So a cached object of these kinds must never be written back.
+func trim(cached any) (any, error) {
+	switch object := cached.(type) {
+	case *corev1.Node:
+		object.Status, object.Annotations = corev1.NodeStatus{}, nil
+	case *corev1.Pod:
+		object.Spec = corev1.PodSpec{NodeName: object.Spec.NodeName}
+	case *appsv1.StatefulSet:
+		object.Spec.Selector, object.Spec.Template.Labels, object.Spec.Template.Spec = nil, nil, corev1.PodSpec{}
+	case *corev1.Service:
+		object.Spec.Selector = nil
 	}
-	return object, nil
+	return cache.TransformStripManagedFields()(cached)
 }
 
 // ClustersOf returns the name of the cluster that an object belongs to, if any.

@@ -3,6 +3,7 @@ package postrender
 import (
 	"errors"
 	"fmt"
+	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -38,12 +39,14 @@ func checkObject(object *unstructured.Unstructured, namespace string) error {
 	}
 }
 
+var podEvaluator = sync.OnceValues(func() (policy.Evaluator, error) { return policy.NewEvaluator(policy.DefaultChecks(), nil) })
+
 func checkPods(object *unstructured.Unstructured) error {
 	var template corev1.PodTemplateSpec
 	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(podTemplate(object), &template); err != nil {
 		return err
 	}
-	evaluator, err := policy.NewEvaluator(policy.DefaultChecks(), nil)
+	evaluator, err := podEvaluator()
 	if err != nil {
 		return err
 	}

@@ -3,8 +3,6 @@
 package postrender
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -47,8 +45,8 @@ type manifest struct {
 // Patches come first, so that they undo no other edit, and the guard last, so that none escapes it.
 var edits = []func(*manifest) error{applyPatches, markOwnership, restartOnDelete, addReadinessGate, probeWithoutScript, keepClaimSizes, noteImages, mirrorImages, stampStart, refusePrivileges}
 
-// Run returns the edited manifest, and what it asks of each group.
-func Run(in Input, text io.Reader) (*bytes.Buffer, cluster.Rendered, error) {
+// Run returns the edited objects, and what they ask of each group.
+func Run(in Input, text io.Reader) ([]*unstructured.Unstructured, cluster.Rendered, error) {
 	objects, err := Parse(text)
 	if err != nil {
 		return nil, nil, err
@@ -59,14 +57,7 @@ func Run(in Input, text io.Reader) (*bytes.Buffer, cluster.Rendered, error) {
 			return nil, nil, err
 		}
 	}
-	out := &bytes.Buffer{}
-	for _, object := range m.objects {
-		out.WriteString("---\n")
-		if err := json.NewEncoder(out).Encode(object.Object); err != nil {
-			return nil, nil, err
-		}
-	}
-	return out, m.rendered, nil
+	return m.objects, m.rendered, nil
 }
 
 // Parse splits a manifest into its objects.

@@ -30,11 +30,7 @@ func renderChart(t *testing.T, yaml string) string {
 
 func run(manifest string, in Input) (*unstructured.Unstructured, cluster.Rendered, error) {
 	in.Name, in.Namespace = "demo", "db"
-	text, rendered, err := Run(in, strings.NewReader(manifest))
-	if err != nil {
-		return nil, nil, err
-	}
-	objects, err := Parse(text)
+	objects, rendered, err := Run(in, strings.NewReader(manifest))
 	for _, object := range objects {
 		if object.GetKind() == "StatefulSet" && object.GetName() == "demo-tserver" {
 			return object, rendered, err

@@ -3,6 +3,7 @@ package release
 import (
 	"errors"
 	"fmt"
+	"sync"
 
 	helmclient "github.com/operator-framework/helm-operator-plugins/pkg/client"
 	"helm.sh/helm/v3/pkg/action"
@@ -57,6 +58,7 @@ func (a *actions) Install(name, namespace string, chart *chart.Chart, values map
 	if a.run.cause = a.checkValues(values); a.run.cause != nil {
 		return nil, a.run.cause
 	}
+	defer a.run.beginRender()()
 	return a.ActionInterface.Install(name, namespace, chart, values, options...)
 }
 
@@ -76,11 +78,22 @@ func (a *actions) Upgrade(name, namespace string, chart *chart.Chart, values map
 	if a.run.cause != nil {
 		return nil, a.run.cause
 	}
+	defer a.run.beginRender()()
 	upgraded, err := a.ActionInterface.Upgrade(name, namespace, chart, values, options...)
 	if err == nil {
 		a.next = upgraded.Manifest
 	}
 	return upgraded, err
+}
+
+// A render holds several MiB and waits for nothing, so more of them at once would only raise the peak of memory.
+var renders = make(chan struct{}, 2)
+
+// beginRender waits for a turn. The post-renderer ends it, or the returned function if Helm never gets that far.
+func (run *libraryRun) beginRender() (end func()) {
+	renders <- struct{}{}
+	run.endRender = sync.OnceFunc(func() { <-renders })
+	return run.endRender
 }
 
 func (a *actions) Uninstall(name string, options ...helmclient.UninstallOption) (*release.UninstallReleaseResponse, error) {

@@ -68,7 +68,7 @@ func (g *actionGetter) actionsFor(ctx context.Context, object client.Object) (he
 	}
 	config := helm.Config()
 	objects.Client, config.KubeClient = config.KubeClient.(*kube.Client), objects
-	config.Releases.Driver = &records{config.Releases.Driver, map[string]answer{}}
+	config.Releases.Driver = &records{config.Releases.Driver, g.client, map[string]answer{}}
 	if config.Capabilities, err = g.sharedCapabilities(); err != nil {
 		return nil, fmt.Errorf("asking Kubernetes for its version and APIs: %w", err)
 	}

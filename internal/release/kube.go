@@ -6,7 +6,6 @@ import (
 	"io"
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/operator-framework/helm-operator-plugins/pkg/manifestutil"
 	"go.yaml.in/yaml/v2"
@@ -16,8 +15,6 @@ import (
 
 	"kuduoperator.io/kudu-operator/internal/postrender"
 )
-
-const documentStart = "---\n"
 
 // kubeClient is Helm's client and post-renderer for one run of the library. It
 // spares Helm the parsing of a manifest that it has just been given, and notes what Helm writes.
@@ -30,40 +27,43 @@ type kubeClient struct {
 
 // Run edits the chart's objects, and makes the KuduCluster their owner. The library's own post-renderer would parse them twice more for that.
 func (c *kubeClient) Run(rendered *bytes.Buffer) (*bytes.Buffer, error) {
-	var edited *bytes.Buffer
-	if edited, c.run.rendered, c.run.cause = postrender.Run(c.run.PostRender, rendered); c.run.cause != nil {
+	var objects []*unstructured.Unstructured
+	if objects, c.run.rendered, c.run.cause = postrender.Run(c.run.PostRender, rendered); c.run.cause != nil {
 		return nil, c.run.cause
 	}
-	var served string
-	if served, c.run.unserved, c.run.cause = dropUnserved(c.run.discovery, edited.String()); c.run.cause != nil {
+	c.run.endRender()
+	if objects, c.run.unserved, c.run.cause = dropUnserved(c.run.discovery, objects); c.run.cause != nil {
 		return nil, c.run.cause
 	}
 	owner := metav1.NewControllerRef(c.run.Object, c.run.Object.GroupVersionKind())
-	var manifest, asJSON bytes.Buffer
-	// Each object is one line of JSON.
-	for line := range strings.Lines(served) {
-		if line == documentStart {
-			continue
-		}
-		object := &unstructured.Unstructured{}
-		if err := object.UnmarshalJSON([]byte(line)); err != nil {
-			return nil, err
-		}
+	var asJSON bytes.Buffer
+	for _, object := range objects {
 		if !manifestutil.HasResourcePolicyKeep(object.GetAnnotations()) {
 			object.SetOwnerReferences(append(object.GetOwnerReferences(), *owner))
 		}
-		text, err := yaml.Marshal(object.Object)
-		if err != nil {
-			return nil, err
-		}
-		manifest.WriteString(documentStart)
-		manifest.Write(text)
 		if err := json.NewEncoder(&asJSON).Encode(object.Object); err != nil {
 			return nil, err
 		}
 	}
+	manifest, err := manifestOf(objects)
+	if err != nil {
+		return nil, err
+	}
 	c.manifest, c.asJSON = manifest.Bytes(), asJSON.Bytes()
-	return &manifest, nil
+	return manifest, nil
+}
+
+func manifestOf(objects []*unstructured.Unstructured) (*bytes.Buffer, error) {
+	manifest := &bytes.Buffer{}
+	for _, object := range objects {
+		text, err := yaml.Marshal(object.Object)
+		if err != nil {
+			return nil, err
+		}
+		manifest.WriteString("---\n")
+		manifest.Write(text)
+	}
+	return manifest, nil
 }
 
 func (c *kubeClient) Build(manifest io.Reader, validate bool) (kube.ResourceList, error) {

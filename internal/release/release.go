@@ -104,6 +104,8 @@ type libraryRun struct {
 	// versions are those of the live objects, with Helm's writes laid over them.
 	versions versions
 	cleanUp  func() error
+	// endRender gives the turn to render away.
+	endRender func()
 	// cause is an error of ours, which the library would bury in words of its own.
 	cause error
 }
