@@ -61,6 +61,8 @@ def retain(location, table_id, now, retention):
     if not any(backup.end == now for backup in backups):
         return 0
     gone = expired(backups, now, retention.get("chains", 0), retention.get("days", 0))
+    if gone:
+        location.note_expired(table_id, min(backup.end for backup in gone))
     for backup in gone:
         print(f"Deleting {backup.path}", flush=True)
         location.delete(backup)

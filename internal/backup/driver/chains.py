@@ -5,6 +5,8 @@ DAY_MS = 24 * 3600 * 1000
 
 # One finished backup of one table. A full one starts at 0, and an incremental one where its base ends.
 Backup = namedtuple("Backup", "table_id name start end path")
+# One table's backups, the first run that missed it, and the oldest backup that retention took. Either time may be infinity.
+History = namedtuple("History", "backups dropped_at expired_from")
 
 
 class Refusal(Exception):
@@ -59,20 +61,29 @@ def restore_path(backups, time):
     return path
 
 
-def choose(tables, dropped_at, wanted, time):
-    """Maps each name to restore to its backups. tables and dropped_at are keyed by table ID.
+def choose(histories, wanted, time):
+    """Maps each name to restore to its backups.
 
     As in Apache's job, a name means the table that was last backed up under it. That job would
-    pass over a broken chain in silence, and restore older rows.
+    pass over a chain that is broken or has expired, and restore older rows in silence.
     """
-    paths = filter(None, (restore_path(backups, time) for backups in tables.values()))
-    by_name = {path[-1].name: path for path in sorted(paths, key=lambda path: path[-1].end)}
+    by_name, present = {}, set()
+    for history in histories:
+        path, existed = restore_path(history.backups, time), time < history.dropped_at
+        if path:
+            name = path[-1].name
+            by_name[name] = max(path, by_name.get(name, path), key=lambda path: path[-1].end)
+            present |= {name} if existed else set()
+        elif history.backups and history.expired_from <= time:
+            name = min(history.backups, key=lambda backup: backup.end).name
+            if name in wanted or not wanted:
+                raise Refusal(f'Retention has deleted the backups that "{name}" had at that time. '
+                              "Choose a later pointInTime, or list other tables")
     missing = [name for name in wanted if name not in by_name]
     if missing:
         raise Refusal(f"There is no backup of {listed(missing)} at or before that time. "
                       f"There are backups of: {listed(by_name) or 'no table'}")
-    if not wanted:
-        wanted = [name for name, path in by_name.items() if dropped_at.get(path[-1].table_id, time + 1) > time]
+    wanted = wanted or sorted(present)
     if not wanted:
         raise Refusal("There is no backup at or before that time. Check storage and pointInTime")
     for name in wanted:

@@ -1,12 +1,14 @@
-"""The folder of backups: Apache's layout, and two kinds of empty files that Apache's jobs ignore."""
+"""The folder of backups: Apache's layout, and empty files that Apache's jobs ignore."""
 import json
+import math
 import re
 
-from chains import Backup, Refusal
+from chains import Backup, History, Refusal
 
 METADATA = ".kudu-metadata.json"
 CLUSTER_MARK = ".kudu-cluster-"
 DROPPED_MARK = ".dropped-"
+EXPIRED_MARK = ".expired-"
 TABLE_FOLDER = re.compile(r"([0-9a-f]{32})-.*")
 
 
@@ -60,17 +62,25 @@ class Location:
             if name.isdigit() and chosen(int(name)) and not self.read(path):
                 self.files.delete(path)
 
-    def dropped_at(self):
-        """Maps the ID of each dropped table to the first run that missed it."""
-        return {table_id: int(name[len(DROPPED_MARK):])
-                for table_id in self.folders for name, _ in self._entries(table_id) if name.startswith(DROPPED_MARK)}
+    def _marks(self, table_id, prefix):
+        return {int(name[len(prefix):]): path for name, path in self._entries(table_id) if name.startswith(prefix)}
+
+    def _mark_once(self, table_id, prefix, time):
+        if not self._marks(table_id, prefix):
+            self.files.touch(f"{self.folders[table_id][0]}/{prefix}{time}")
+
+    def history(self, table_id):
+        dropped, expired = (min(self._marks(table_id, prefix), default=math.inf) for prefix in (DROPPED_MARK, EXPIRED_MARK))
+        return History(self.backups(table_id), dropped, expired)
+
+    def note_expired(self, table_id, time):
+        self._mark_once(table_id, EXPIRED_MARK, time)
 
     def note_dropped(self, table_ids, now):
-        for table_id, folders in self.folders.items():
-            marks = [path for name, path in self._entries(table_id) if name.startswith(DROPPED_MARK)]
+        for table_id in self.folders:
             if table_id in table_ids:
                 # A soft-deleted table can be recalled.
-                for mark in marks:
+                for mark in self._marks(table_id, DROPPED_MARK).values():
                     self.files.delete(mark)
-            elif not marks:
-                self.files.touch(f"{folders[0]}/{DROPPED_MARK}{now}")
+            else:
+                self._mark_once(table_id, DROPPED_MARK, now)

@@ -47,7 +47,8 @@ def run(request):
 
 
 def main():
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
+    # Only a KeyboardInterrupt makes Py4J give up the call that it is in, and take others.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with open(os.path.join(os.path.dirname(__file__), "request.json"), encoding="utf-8") as file:
         request = json.load(file)
     request["masters"] = os.environ["KUDU_MASTERS"]

@@ -17,8 +17,7 @@ def restore(request, kudu, files, now):
     drop_staging(kudu, request["id"])
     time = request.get("pointInTimeMs", now)
     location = Location(files, request["root"])
-    tables = {table_id: location.backups(table_id) for table_id in location.folders}
-    paths = choose(tables, location.dropped_at(), request.get("tables", []), time)
+    paths = choose(map(location.history, location.folders), request.get("tables", []), time)
     targets = free_targets(request, kudu, paths)
     try:
         staged = {name: kudu.restore(name, paths[name][-1].end, f"_restoring_{request['id']}_{index}")

@@ -116,7 +116,7 @@ class Runs(unittest.TestCase):
         self.assertEqual(([10], [10, 200]), (self.times(A), self.times(B)))
         self.kudu.errors.clear()
         self.back_up(400, retention={"chains": 1})
-        self.assertEqual(["400"], self.files.list(f"/r/{A}-a"))
+        self.assertEqual([".expired-10", "400"], self.files.list(f"/r/{A}-a"))
 
     def test_lost_history_starts_a_new_chain(self):
         self.kudu.errors["a", False] = "earlier than the ancient history mark"
@@ -144,6 +144,12 @@ class Runs(unittest.TestCase):
         self.assertEqual({"renamed": "renamed@20"}, self.restore())
         self.target.names = {}
         self.assertEqual({"a": "a@10", "b": "b@10"}, self.restore(pointInTimeMs=19))
+
+    def test_a_time_that_has_expired_for_one_table_is_refused(self):
+        self.back_up(200, tables=["a"], retention={"chains": 1})
+        with self.assertRaisesRegex(Refusal, 'Retention has deleted the backups that "a" had'):
+            self.restore(pointInTimeMs=100)
+        self.assertEqual({"b": "b@10"}, self.restore(pointInTimeMs=100, tables=["b"]))
 
     def test_a_broken_chain_is_refused(self):
         for now in (20, 30):
