@@ -49,7 +49,7 @@ func (s *stage) step(task *Task) Decision {
 		return slices.ContainsFunc(d.Delete, func(gone *batchv1.Job) bool { return gone.Name == job.Name })
 	})
 	if d.Start != nil {
-		job, err := task.Job(d.Start, corev1.PodSpec{})
+		job, err := task.Job(d.Start, v1alpha1.Jobs{}, corev1.PodSpec{})
 		require.NoError(s.t, err)
 		job.UID = types.UID(job.Name)
 		s.Jobs = append(s.Jobs, *job)

@@ -15,6 +15,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"kuduoperator.io/kudu-operator/api/v1alpha1"
 	"kuduoperator.io/kudu-operator/internal/cluster"
@@ -36,9 +37,9 @@ var driver embed.FS
 
 func digest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text)))[:12] }
 
-// Job returns a run's Job. master is the pod spec of the cluster's masters, whose Kerberos credentials it borrows.
-func (t *Task) Job(run *v1alpha1.SparkRun, master corev1.PodSpec) (*batchv1.Job, error) {
-	pod, err := t.pod()
+// Job returns a run's Job. From the cluster it takes the settings for Jobs, and the masters' Kerberos credentials.
+func (t *Task) Job(run *v1alpha1.SparkRun, jobs v1alpha1.Jobs, master corev1.PodSpec) (*batchv1.Job, error) {
+	pod, err := t.pod(jobs)
 	if err != nil {
 		return nil, err
 	}
@@ -46,7 +47,8 @@ func (t *Task) Job(run *v1alpha1.SparkRun, master corev1.PodSpec) (*batchv1.Job,
 	if err != nil {
 		return nil, err
 	}
-	pod.Labels = map[string]string{cluster.LabelName: cluster.AppName, LabelAction: t.request.Action}
+	own := map[string]string{cluster.LabelName: cluster.AppName, LabelAction: t.request.Action}
+	pod.Labels = labels.Merge(pod.Labels, own)
 	pod.Spec.AutomountServiceAccountToken = new(t.spark.Executors > 0)
 	container := &pod.Spec.Containers[0]
 	container.Command = []string{"python3", driverFolder + "/main.py"}
@@ -62,7 +64,7 @@ func (t *Task) Job(run *v1alpha1.SparkRun, master corev1.PodSpec) (*batchv1.Job,
 	record, err := json.Marshal(run)
 	job := &batchv1.Job{
 		ObjectMeta: metav1.ObjectMeta{
-			Namespace: t.Owner.GetNamespace(), Name: run.Job, Labels: pod.Labels, Annotations: map[string]string{annotationRecord: string(record)},
+			Namespace: t.Owner.GetNamespace(), Name: run.Job, Labels: own, Annotations: map[string]string{annotationRecord: string(record)},
 			OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(t.Owner, v1alpha1.GroupVersion.WithKind(t.Kind))},
 		},
 		Spec: batchv1.JobSpec{

@@ -10,7 +10,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/utils/ptr"
+
+	"kuduoperator.io/kudu-operator/api/v1alpha1"
 )
 
 const (
@@ -27,11 +30,14 @@ const (
 	amazonJar   = mavenCentral + "com/amazonaws/aws-java-sdk-bundle/1.12.262/aws-java-sdk-bundle-1.12.262.jar"
 )
 
+// nativeSidecars has a mesh's proxy end with the pod, as in the chart's Jobs.
+var nativeSidecars = map[string]string{"sidecar.istio.io/nativeSidecar": "true", "config.alpha.linkerd.io/proxy-enable-native-sidecar": "true"}
+
 // pod is what the driver and the executors have in common.
-func (t *Task) pod() (*corev1.PodTemplateSpec, error) {
+func (t *Task) pod(jobs v1alpha1.Jobs) (*corev1.PodTemplateSpec, error) {
 	resources, err := t.resources()
 	pod := &corev1.PodTemplateSpec{
-		ObjectMeta: metav1.ObjectMeta{Annotations: maps.Clone(t.spark.PodAnnotations)},
+		ObjectMeta: metav1.ObjectMeta{Labels: jobs.PodLabels, Annotations: labels.Merge(labels.Merge(nativeSidecars, jobs.PodAnnotations), t.spark.PodAnnotations)},
 		Spec: corev1.PodSpec{
 			RestartPolicy: corev1.RestartPolicyNever, EnableServiceLinks: new(false),
 			ServiceAccountName: t.spark.ServiceAccountName, AutomountServiceAccountToken: new(false),

@@ -98,7 +98,7 @@ func (b *backups) run(ctx context.Context, object client.Object, task *backup.Ta
 	before := object.DeepCopyObject()
 	decision := task.Decide(world)
 	if decision.Start != nil {
-		if err = b.start(ctx, task, decision.Start); err != nil {
+		if err = b.start(ctx, task, decision.Start, world.Cluster); err != nil {
 			task.Refuse(err)
 		}
 	}
@@ -139,12 +139,12 @@ func (b *backups) world(ctx context.Context, task *backup.Task) (backup.World, e
 	return backup.World{Now: time.Now(), Cluster: kuduCluster, Jobs: jobs.Items, Pods: pods.Items}, err
 }
 
-func (b *backups) start(ctx context.Context, task *backup.Task, run *v1alpha1.SparkRun) error {
+func (b *backups) start(ctx context.Context, task *backup.Task, run *v1alpha1.SparkRun, kuduCluster *v1alpha1.KuduCluster) error {
 	var masters appsv1.StatefulSet
 	if err := b.live.Get(ctx, client.ObjectKey{Namespace: task.Owner.GetNamespace(), Name: task.Cluster + "-master"}, &masters); err != nil {
 		return err
 	}
-	job, err := task.Job(run, masters.Spec.Template.Spec)
+	job, err := task.Job(run, kuduCluster.Spec.Jobs, masters.Spec.Template.Spec)
 	if err != nil {
 		return err
 	}
