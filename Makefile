@@ -7,6 +7,8 @@ ARCH ?= amd64
 # What dist builds binaries and images for, and where it puts the packages.
 ARCHES ?= amd64 arm64
 DIST ?= dist
+# The systems that dist builds the kubectl plugin for, on each of ARCHES.
+export PLUGIN_SYSTEMS ?= linux darwin
 # docker, podman or buildah.
 CONTAINER_TOOL ?= $(firstword $(foreach tool,docker podman buildah,$(shell command -v $(tool))) docker)
 # What deploy installs: config/default, config/namespaced or an overlay of your own, and the namespace that it names.
@@ -71,8 +73,8 @@ undeploy: ## Remove the operator; keep its namespace, the CRD and every cluster
 
 ##@ Build
 
-build: ## Build bin/kudu-operator
-	go build -ldflags '-X main.version=$(VERSION)' -o bin/kudu-operator .
+build: ## Build bin/kudu-operator and the plugin bin/kubectl-kudu
+	go build -ldflags '-X main.version=$(VERSION)' -o bin/ . ./cmd/kubectl-kudu
 
 image-binary: ## Build the binary that the Dockerfile copies
 	GOOS=linux GOARCH=$(ARCH) go build -buildvcs=false -ldflags '-s -w -X main.version=$(VERSION)' -o $(IMAGE_CONTEXT)/bin/linux/kudu-operator .

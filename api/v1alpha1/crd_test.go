@@ -8,16 +8,13 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	crdvalidation "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation"
-	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
-	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
-	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	"k8s.io/apimachinery/pkg/util/yaml"
-	celconfig "k8s.io/apiserver/pkg/apis/cel"
+
+	offline "kuduoperator.io/kudu-operator/internal/admission"
 )
 
 func readYAML[T any](t *testing.T, path string) (value T) {
@@ -32,49 +29,36 @@ const crdPath = "../../config/crd/bases/kuduoperator.io_kuduclusters.yaml"
 
 // admission defaults and validates objects with the API server's own code.
 type admission struct {
-	t          *testing.T
-	crd        apiextensions.CustomResourceDefinition
-	structural *schema.Structural
-	openAPI    validation.SchemaValidator
-	rules      *cel.Validator
+	t *testing.T
+	*offline.Kind
 }
 
 func newAdmission(t *testing.T) *admission { return admissionOf(t, crdPath) }
 
 func admissionOf(t *testing.T, path string) *admission {
 	t.Helper()
-	a := &admission{t: t}
-	crd := readYAML[apiextensionsv1.CustomResourceDefinition](t, path)
-	apiextensionsv1.SetObjectDefaults_CustomResourceDefinition(&crd)
-	err := apiextensionsv1.Convert_v1_CustomResourceDefinition_To_apiextensions_CustomResourceDefinition(&crd, &a.crd, nil)
+	kind, err := offline.Load(readYAML[apiextensionsv1.CustomResourceDefinition](t, path).Spec.Names.Kind)
 	require.NoError(t, err)
-	a.structural, err = schema.NewStructural(a.crd.Spec.Validation.OpenAPIV3Schema)
-	require.NoError(t, err)
-	a.openAPI, _, err = validation.NewSchemaValidator(a.crd.Spec.Validation.OpenAPIV3Schema)
-	require.NoError(t, err)
-	a.rules = cel.NewValidator(a.structural, true, celconfig.PerCallLimit)
-	return a
+	return &admission{t, kind}
 }
 
 func (a *admission) object(name, spec string) (object map[string]any) {
 	a.t.Helper()
-	text := "{apiVersion: kuduoperator.io/v1alpha1, kind: " + a.crd.Spec.Names.Kind + ", metadata: {name: " + name + "}, spec: {" + spec + "}}"
+	text := "{apiVersion: kuduoperator.io/v1alpha1, kind: " + a.CRD.Spec.Names.Kind + ", metadata: {name: " + name + "}, spec: {" + spec + "}}"
 	require.NoError(a.t, yaml.Unmarshal([]byte(text), &object))
-	defaulting.Default(object, a.structural)
+	defaulting.Default(object, a.Schema)
 	return object
 }
 
 // admit checks an update, or a creation if old is nil.
-func (a *admission) admit(object, old any) error {
-	errs := validation.ValidateCustomResource(nil, object, a.openAPI)
-	broken, _ := a.rules.Validate(a.t.Context(), nil, a.structural, object, old, celconfig.RuntimeCELCostBudget)
-	return append(errs, broken...).ToAggregate()
+func (a *admission) admit(object map[string]any, old any) error {
+	return a.Validate(a.t.Context(), object, old).ToAggregate()
 }
 
 func TestTheAPIServerAcceptsEveryCRD(t *testing.T) {
 	const bases = "../../config/crd/bases/"
 	for _, file := range readYAML[struct{ Resources []string }](t, bases+"kustomization.yaml").Resources {
-		assert.Empty(t, crdvalidation.ValidateCustomResourceDefinition(t.Context(), &admissionOf(t, bases+file).crd), file)
+		assert.Empty(t, crdvalidation.ValidateCustomResourceDefinition(t.Context(), &admissionOf(t, bases+file).CRD), file)
 	}
 }
 
@@ -97,7 +81,7 @@ func withoutEmpty(values map[string]any) map[string]any {
 
 func TestTheCRDAndTheChartHaveTheSameDefaults(t *testing.T) {
 	object := map[string]any{}
-	defaulting.Default(object, newAdmission(t).structural)
+	defaulting.Default(object, newAdmission(t).Schema)
 	assert.Equal(t, withoutEmpty(readYAML[map[string]any](t, "../../helm-charts/kudu/values.yaml")), object["spec"])
 }
 

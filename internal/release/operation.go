@@ -22,12 +22,15 @@ const AnnotationOperation = "kuduoperator.io/operation"
 
 // OperationJob returns the suspended Job of a Check or a Job. The chart renders it, but it is no part of the release.
 func OperationJob(source *chart.Chart, spec map[string]any, kuduCluster *v1alpha1.KuduCluster, operation *v1alpha1.KuduOperation, relatedImages map[string]string) (*batchv1.Job, error) {
-	alone := *source
+	alone, main := *source, "check"
+	if operation.Spec.Job != nil {
+		main = "true"
+	}
 	alone.Templates = append(slices.DeleteFunc(slices.Clone(source.Templates), func(f *chart.File) bool { return !strings.HasSuffix(f.Name, ".tpl") }),
-		&chart.File{Name: "templates/operation.yaml", Data: []byte(`{{ include "kudu.operationJob" . }}`)})
+		&chart.File{Name: "templates/operation.yaml", Data: fmt.Appendf(nil, `{{ include "kudu.operationJob" (dict "root" . "main" %q) }}`, main)})
 	values := runtime.DeepCopyJSON(spec)
 	values["operator"] = map[string]any{"managed": true}
-	manifest, err := Render(&alone, kuduCluster, values, nil)
+	manifest, err := Render(&alone, kuduCluster, values)
 	if err != nil {
 		return nil, err
 	}
@@ -62,6 +65,12 @@ func runOwnContainer(job *batchv1.Job, container *corev1.Container, own *v1alpha
 		if slices.ContainsFunc(container.Env, func(e corev1.EnvVar) bool { return e.Name == variable.Name }) {
 			return fmt.Errorf("job.env sets %s, which is set already. Use another name", variable.Name)
 		}
+	}
+	// The chart's script picks the principal to log in as, and leaves that in /tmp.
+	if slices.ContainsFunc(container.Env, func(e corev1.EnvVar) bool { return e.Name == "KUDU_PRINCIPAL" }) {
+		login := container.DeepCopy()
+		login.Name = "kudu-login"
+		job.Spec.Template.Spec.InitContainers = append(job.Spec.Template.Spec.InitContainers, *login)
 	}
 	if own.Image != "" {
 		container.Image, container.ImagePullPolicy = own.Image, ""

@@ -37,6 +37,7 @@ patches: [{target: {kind: Job}, patch: "spec: {backoffLimit: 5, template: {spec:
 	require.Equal(t, "low", pod.Spec.PriorityClassName)
 	require.Empty(t, pod.Spec.Containers[0].Command)
 	require.Equal(t, []string{"{{ .Values }}"}, pod.Spec.Containers[0].Args)
+	require.Contains(t, pod.Spec.InitContainers[0].Image, "apache/kudu")
 	require.Contains(t, pod.Spec.Containers[0].VolumeMounts[1].Name, "kerberos")
 }
 

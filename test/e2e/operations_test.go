@@ -68,7 +68,7 @@ func TestOperationsRunJobsOnce(t *testing.T) {
 	t.Parallel()
 	c := harness.CreateCluster(t, small()...)
 	c.Ask("early", `type: Check`)
-	c.WaitForOperation("early", opPending, "Waiting for the cluster")
+	c.WaitForOperation("early", opPending, "Waiting for the cluster's Create")
 	c.WaitForOperation("early", opSucceeded, "no fault in 0 tables")
 	writeSomeRows(c, harness.Table{Name: "events", Replicas: 1, Tablets: 2})
 
