@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"text/template"
@@ -42,7 +43,7 @@ func ClusterManifest(t *testing.T, options ...Option) Manifest {
 }
 
 // BareManifest writes plain StatefulSets and Services for the same servers, with the flags in the
-// chart's ConfigMap. The memory limits that the start script works out are not among those.
+// chart's ConfigMap. It leaves out those that name the chart's scripts, and the memory limits that those work out.
 func BareManifest(t *testing.T, options ...Option) Manifest {
 	t.Helper()
 	k, spec := resolve(t, options)
@@ -51,8 +52,8 @@ func BareManifest(t *testing.T, options ...Option) Manifest {
 	var config corev1.ConfigMap
 	require.NoError(t, yaml.Unmarshal([]byte(rendered), &config))
 	role := func(name, mastersFlag string, rpc, web int) map[string]any {
-		flags := strings.Fields(config.Data[name+".flags"])
-		require.NotEmpty(t, flags)
+		flags := strings.Split(strings.TrimSpace(config.Data[name+".flags"]), "\n")
+		flags = slices.DeleteFunc(flags, func(flag string) bool { return strings.Contains(flag, "/etc/kudu/") })
 		servers := strings.Count(config.Data[name+"s"], ",") + 1
 		values, _ := spec[name].(map[string]any)
 		resources, err := json.Marshal(values["resources"])
