@@ -1,0 +1,163 @@
+//go:build e2e
+
+package bench
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"kuduoperator.io/kudu-operator/api/v1alpha1"
+	"kuduoperator.io/kudu-operator/internal/kudu"
+	"kuduoperator.io/kudu-operator/test/harness"
+)
+
+const (
+	untilEven, untilReady      = "seconds", "seconds until Ready"
+	copiesMade, mebibytesMoved = "moves", "MiB copied"
+	leaderSpread, byteSpread   = "leaders, most less fewest", "bytes, most less fewest, % of mean"
+	p99Write, slowestWrite     = "p99 write, ms", "longest write, ms"
+
+	scalingPatience = 5 * time.Minute
+	// eagerPoll keeps the rival from losing time to the benchmark's own waits.
+	eagerPoll = 20 * time.Millisecond
+)
+
+// scaleByOperator times from the spec edit until status says that the last replica has moved, and until it says Ready.
+func (s *scalingStage) scaleByOperator(t *testing.T, to int) figures {
+	ctx, cancel := context.WithTimeout(t.Context(), scalingPatience)
+	defer cancel()
+	watch, err := harness.Client(t).Watch(ctx, &v1alpha1.KuduClusterList{}, client.InNamespace(s.Namespace))
+	require.NoError(t, err)
+	defer watch.Stop()
+	before, measured, wasMoving := s.Get().Generation, figures{}, false
+	start := time.Now()
+	s.Patch(fmt.Sprintf("{rebalance: {enabled: true}, tserver: {replicas: %d}}", to))
+	for event := range watch.ResultChan() {
+		object, ok := event.Object.(*v1alpha1.KuduCluster)
+		if !ok || object.Status.ObservedGeneration <= before {
+			continue
+		}
+		moving := object.Status.Plan != nil && slices.ContainsFunc(object.Status.Plan.Steps, func(step v1alpha1.Step) bool {
+			return (step.Name == "MoveReplicasOff" || step.Name == "EvenOutReplicas") && step.Progress != nil && step.State != v1alpha1.StepDone
+		})
+		if wasMoving && !moving {
+			measured[untilEven] = time.Since(start).Seconds()
+		}
+		wasMoving = moving
+		if meta.IsStatusConditionTrue(object.Status.Conditions, v1alpha1.ConditionReady) {
+			measured[untilReady] = time.Since(start).Seconds()
+			break
+		}
+	}
+	require.Contains(t, measured, untilReady, "the cluster did not turn Ready")
+	return measured
+}
+
+// scaleByTool times what an administrator would do, until the tool ends. It stops no pod.
+func (s *scalingStage) scaleByTool(t *testing.T, from, to, movesPerServer int) figures {
+	args := []string{"cluster", "rebalance", s.masters, fmt.Sprint("--max_moves_per_server=", movesPerServer)}
+	_, uuids := s.read(t)
+	if to < from {
+		s.pause()
+	}
+	start := time.Now()
+	if to < from {
+		for _, uuid := range uuids[to:] {
+			harness.Run(t, "kudu", "tserver", "state", "enter_maintenance", s.masters, uuid)
+		}
+		args = append(args, "--ignored_tservers="+strings.Join(uuids[to:], ","), "--move_replicas_from_ignored_tservers")
+	} else {
+		s.addTServers(t, to)
+	}
+	t.Logf("the tool starts after %.1f s", time.Since(start).Seconds())
+	require.Contains(t, harness.Run(t, "kudu", args...), "cluster is balanced")
+	return figures{untilEven: time.Since(start).Seconds()}
+}
+
+// addTServers starts pods by the same edit as ours, and returns as soon as Kudu can use them, Ready or not.
+func (s *scalingStage) addTServers(t *testing.T, to int) {
+	await := func(done func(context.Context) bool) {
+		require.NoError(t, wait.PollUntilContextTimeout(t.Context(), eagerPoll, scalingPatience, true,
+			func(ctx context.Context) (bool, error) { return done(ctx), nil }))
+	}
+	s.Patch(fmt.Sprintf("tserver: {replicas: %d}", to))
+	await(func(ctx context.Context) bool {
+		tservers, _ := s.client.TServers(ctx, s.masters)
+		return len(tservers) == to && !slices.ContainsFunc(tservers, func(r kudu.Registration) bool { return s.client.CheckIdentity(ctx, r.Server) != nil })
+	})
+	s.Patch("paused: true")
+}
+
+// copied returns what the first servers have fetched since they started, by their own metrics.
+func (s *scalingStage) copied(t *testing.T, servers int) (copies, mebibytes float64) {
+	for ordinal := range servers {
+		var entities []struct {
+			Metrics []struct {
+				Value float64
+				Count float64 `json:"total_count"`
+			}
+		}
+		url := "http://" + s.host(ordinal) + ":8050/metrics?types=server&metrics=tablet_copy_duration,tablet_copy_bytes_fetched"
+		response, err := http.Get(url)
+		require.NoError(t, err)
+		require.NoError(t, errors.Join(json.NewDecoder(response.Body).Decode(&entities), response.Body.Close()))
+		require.Len(t, entities[0].Metrics, 2)
+		for _, metric := range entities[0].Metrics {
+			copies, mebibytes = copies+metric.Count, mebibytes+metric.Value/(1<<20)
+		}
+	}
+	return copies, mebibytes
+}
+
+// judge has Kudu's tools check the outcome, and adds how even it is.
+func (s *scalingStage) judge(t *testing.T, to int, measured figures) {
+	s.RequireKsckClean()
+	s.data.requireEveryRow(t, s.Kudu)
+	sizes := map[string]float64{}
+	for _, tablet := range s.tablets {
+		sizes[tablet.ID] = float64(tablet.Bytes)
+	}
+	var addresses []string
+	for ordinal := range to {
+		addresses = append(addresses, s.address(ordinal))
+	}
+	leaders, bytes, total := make([]float64, to), make([]float64, to), 0.0
+	for _, tablet := range s.Ksck().Tablets {
+		for _, replica := range tablet.Replicas {
+			ordinal := slices.Index(addresses, replica.Address)
+			require.NotEqual(t, -1, ordinal, "tablet %s is still on %s", tablet.ID, replica.Address)
+			bytes[ordinal], total = bytes[ordinal]+sizes[tablet.ID], total+sizes[tablet.ID]
+			if replica.Leader {
+				leaders[ordinal]++
+			}
+		}
+	}
+	measured[leaderSpread] = slices.Max(leaders) - slices.Min(leaders)
+	measured[byteSpread] = 100 * (slices.Max(bytes) - slices.Min(bytes)) / (total / float64(to))
+}
+
+// underWrites adds the latencies of the writes that overlap work.
+func (s *scalingStage) underWrites(t *testing.T, work func() figures) (measured figures) {
+	if s.data.writtenTo == "" {
+		return work()
+	}
+	var took []float64
+	for _, write := range s.TimeWrites(t, s.data.writtenTo, func() { measured = work() }) {
+		took = append(took, write.Took.Seconds()*1000)
+	}
+	slices.Sort(took)
+	measured[p99Write], measured[slowestWrite] = took[len(took)*99/100], took[len(took)-1]
+	return measured
+}
