@@ -15,8 +15,10 @@ import (
 type Writer struct {
 	kudu          *Kudu
 	table, ledger string
-	input         io.Closer
-	output        bytes.Buffer
+	// client returns the command line of test/client for a verb, up to the masters' addresses.
+	client func(verb string) []string
+	input  io.Closer
+	output bytes.Buffer
 	// done is closed once the client has ended with err.
 	done chan struct{}
 	err  error
@@ -38,14 +40,20 @@ func (k *Kudu) StartWriter() *Writer {
 // watcher. It returns once the first rows have been acknowledged.
 func (k *Kudu) StartWriterOn(table Table) *Writer {
 	k.t.Helper()
+	return k.startWriter(table, func(verb string) []string { return []string{"ledger-client", verb, k.MasterAddresses()} })
+}
+
+func (k *Kudu) startWriter(table Table, client func(verb string) []string) *Writer {
+	k.t.Helper()
 	k.CreateTable(table)
 	w := &Writer{
-		kudu: k, table: table.Name, ledger: filepath.Join(k.t.TempDir(), "ledger"),
+		kudu: k, client: client, table: table.Name, ledger: filepath.Join(k.t.TempDir(), "ledger"),
 		done: make(chan struct{}), endWatch: func() {},
 	}
 	require.NoError(k.t, os.WriteFile(w.ledger, nil, 0o600))
 
-	cmd := command(k.t.Context(), "ledger-client", "write", k.MasterAddresses(), w.table, w.ledger)
+	write := append(client("write"), w.table, w.ledger)
+	cmd := command(k.t.Context(), write[0], write[1:]...)
 	cmd.Stdout, cmd.Stderr = &w.output, &w.output
 	var err error
 	w.input, err = cmd.StdinPipe()
@@ -111,5 +119,6 @@ func (w *Writer) RequireEveryAcknowledgedRow() {
 	if !w.stopped {
 		w.Stop()
 	}
-	t.Log(strings.TrimSpace(Run(t, "ledger-client", "verify", w.kudu.MasterAddresses(), w.table, w.ledger)))
+	verify := append(w.client("verify"), w.table, w.ledger)
+	t.Log(strings.TrimSpace(Run(t, verify[0], verify[1:]...)))
 }
