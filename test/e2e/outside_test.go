@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -129,4 +130,32 @@ func TestChartAloneServesOutsideClientsAndScalesWithoutRestarts(t *testing.T) {
 	writer.RequireEveryAcknowledgedRow()
 	require.Equal(t, 2, c.Ksck().ReplicasByPod()["demo-tserver-1"])
 	c.RequireNoRestartSince(runs)
+}
+
+func TestAKerberizedClusterNeedsNoAcknowledgementAndAdmitsOnlyOutsidersWithATicket(t *testing.T) {
+	t.Parallel()
+	pods := []string{"demo-master-0", "demo-tserver-0"}
+	kerberos := harness.NewKerberos(t, pods...)
+	kerberos.NewKeys("servers", "kudu/demo-master-0.kudu.test")
+	kerberos.AddKeys("kudu", pods...)
+	config := strings.Replace(kerberos.Config, "[libdefaults]", "[libdefaults]\n  ignore_acceptor_hostname = true", 1)
+	harness.Run(t, "kubectl", "patch", "configmap", harness.KerberosConfigMap, "--namespace", kerberos.Namespace, fmt.Sprintf(`--patch={"data": {"krb5.conf": %q}}`, config))
+	c := harness.CreateCluster(t, small(kerberos.Option(), harness.Spec(`external: {type: LoadBalancer, domain: kudu.test}`))...)
+
+	client := harness.NewOutside(t)
+	client.Allow(regexp.MustCompile(`kdc = ([\d.:]+)`).FindStringSubmatch(config)[1])
+	var hosts []string
+	for _, pod := range pods {
+		address := c.ProvideLoadBalancer(pod)
+		client.Allow(address)
+		hosts = append(hosts, strings.Split(address, ":")[0]+" "+pod+".kudu.test")
+	}
+	client.SetHosts(hosts...)
+	c.WaitReady()
+
+	_, err := client.Try("kudu", "table", "list", c.ExternalMasterAddresses())
+	require.ErrorContains(t, err, "Kerberos")
+	client.Setenv(kerberos.Login("analyst")...)
+	client.StartWriterOn(c.Kudu, harness.Table{Name: "events", Tablets: 2}).RequireEveryAcknowledgedRow()
+	require.Contains(t, client.Run("kudu", "table", "scan", c.ExternalMasterAddresses(), "events", "--show_values=false"), "Total count")
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -110,7 +111,14 @@ func NewCallerPod(t *testing.T) (caller *Caller, namespace string) {
 // Run runs a program there.
 func (c *Caller) Run(command ...string) string {
 	c.t.Helper()
-	return Run(c.t, c.launcher[0], append(c.launcher[1:len(c.launcher):len(c.launcher)], command...)...)
+	out, err := c.Try(command...)
+	require.NoError(c.t, err)
+	return out
+}
+
+// Try is Run for a program that may fail.
+func (c *Caller) Try(command ...string) (string, error) {
+	return Try(c.launcher[0], slices.Concat(c.launcher[1:], command)...)
 }
 
 // WaitUntilReaches waits until each address, as HOST:PORT, can or cannot be connected to.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,7 +29,7 @@ var outsides, balancers atomic.Int32
 // NewOutside creates such a machine, which lasts until the test ends.
 func NewOutside(t *testing.T) *Outside {
 	t.Helper()
-	holder := strconv.Itoa(untilInputEnds(t, "unshare", "--net", "cat").Pid)
+	holder := strconv.Itoa(untilInputEnds(t, "unshare", "--net", "--mount", "--propagation=slave", "cat").Pid)
 	Eventually(t, "a network namespace", func() error {
 		if name, _ := os.ReadFile("/proc/" + holder + "/comm"); string(name) != "cat\n" {
 			return errors.New("unshare has not made it")
@@ -37,7 +38,7 @@ func NewOutside(t *testing.T) *Outside {
 	})
 	first := 4 * outsides.Add(1)
 	address := func(offset int32) string { return fmt.Sprintf("198.51.100.%d", first+offset) }
-	o := &Outside{Caller{t, []string{"nsenter", "--target", holder, "--net", "--"}}, address(0) + "/30"}
+	o := &Outside{Caller{t, []string{"nsenter", "--target", holder, "--net", "--mount", "--", "env"}}, address(0) + "/30"}
 	link := "outside" + holder
 	Run(t, "ip", "link", "add", link, "up", "type", "veth", "peer", "name", "eth0", "netns", holder)
 	Run(t, "ip", "address", "add", address(1)+"/30", "dev", link)
@@ -53,6 +54,19 @@ func (o *Outside) Allow(addresses ...string) {
 		host, port, _ := strings.Cut(address, ":")
 		o.Run("iptables", "--insert", "OUTPUT", "--protocol", "tcp", "--destination", host, "--dport", port, "--jump", "ACCEPT")
 	}
+}
+
+// SetHosts gives the machine these lines as its /etc/hosts.
+func (o *Outside) SetHosts(lines ...string) {
+	o.t.Helper()
+	hosts := filepath.Join(o.t.TempDir(), "hosts")
+	require.NoError(o.t, os.WriteFile(hosts, []byte("127.0.0.1 localhost sandbox\n"+strings.Join(lines, "\n")+"\n"), 0o600))
+	o.Run("mount", "--bind", hosts, "/etc/hosts")
+}
+
+// Setenv adds variables, as NAME=VALUE, for all that runs on the machine from now on.
+func (o *Outside) Setenv(variables ...string) {
+	o.launcher = append(o.launcher, variables...)
 }
 
 // StartWriterOn is the cluster's own, with the client on this machine and given the outside addresses.
