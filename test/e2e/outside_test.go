@@ -83,10 +83,12 @@ func TestARunningClusterIsExposedByLoadBalancersAndScalesWithoutRestarts(t *test
 	client.WaitUntilReaches(map[string]bool{master: true})
 }
 
-func TestNodePortsNeedNoAddressesUnderTheOperatorAndSurviveAMastersLoss(t *testing.T) {
+func TestNodePortsNeedNoAddressesUnderTheOperatorAndFollowTheMasters(t *testing.T) {
 	t.Parallel()
-	c := harness.NewCluster(t, harness.TServers(1), elsewhere(t), harness.Spec(`external: {type: NodePort, allowUnauthenticated: true}`))
+	c := harness.NewCluster(t, small(elsewhere(t), harness.Spec(`{external: {type: NodePort, allowUnauthenticated: true}, tserver: {pools: {b: {replicas: 1}}}}`))...)
 	requireElsewhere(t, c.Kudu)
+	c.Patch(`master: {replicas: 3}`)
+	c.WaitReady()
 	client := harness.NewOutside(t)
 	for name, pod := range c.Pods() {
 		client.Allow(nodePortOf(c.Kudu, name, pod.Status.HostIP))
@@ -102,14 +104,25 @@ func TestNodePortsNeedNoAddressesUnderTheOperatorAndSurviveAMastersLoss(t *testi
 			delete(others, pod)
 		}
 	}
-	require.Len(t, others, 3)
+	require.Len(t, others, 4)
 	writer.RequireEveryAcknowledgedRow()
 	c.Kubectl("wait", "--for=jsonpath={.status.readyReplicas}=3", "statefulset/demo-master", "--timeout=4m")
 	c.WaitReady()
 	require.Equal(t, masters, c.ExternalMasterAddresses())
 	c.RequireNoRestartSince(others)
+
+	c.Patch(`master: {replicas: 1}`)
+	c.WaitReady()
+	require.Equal(t, strings.Split(masters, ",")[0], c.ExternalMasterAddresses())
 	// The C++ client, which Python and Impala use.
-	require.Contains(t, client.Run("kudu", "table", "scan", masters, "events", "--show_values=false"), "Total count")
+	require.Contains(t, client.Run("kudu", "table", "scan", c.ExternalMasterAddresses(), "events", "--show_values=false"), "Total count")
+
+	runs := c.PodRuns()
+	c.Patch(`external: {type: None}`)
+	c.WaitReady()
+	require.Empty(t, c.ExternalMasterAddresses())
+	require.NotContains(t, c.Kubectl("get", "services"), "NodePort")
+	c.RequireNoRestartSince(runs)
 }
 
 func TestChartAloneServesOutsideClientsAndScalesWithoutRestarts(t *testing.T) {
