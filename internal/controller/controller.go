@@ -24,6 +24,7 @@ import (
 
 	"kuduoperator.io/kudu-operator/internal/hook"
 	"kuduoperator.io/kudu-operator/internal/observe"
+	"kuduoperator.io/kudu-operator/internal/plan"
 	"kuduoperator.io/kudu-operator/internal/release"
 	"kuduoperator.io/kudu-operator/internal/status"
 )
@@ -61,6 +62,7 @@ type tracked struct {
 	hook       *hook.Hook
 	release    release.Memory
 	detail     observe.Detail
+	evening    plan.Evening
 	// applied says that this operator has looked at the release.
 	applied bool
 	// acting is set while tasks run beside the workers, and missed once a pass has been left out for that.

@@ -44,7 +44,7 @@ func (r *reconciler) pass(ctx context.Context, object *unstructured.Unstructured
 	if s.Kudu.ReadAt.IsZero() {
 		return ctrl.Result{}, nil
 	}
-	planner := plan.New(s)
+	planner := plan.New(s).Remembering(&t.evening)
 	held, stall := planner.Hold()
 	if stall == nil && !s.Spec.Paused {
 		if stall, err = r.apply(ctx, object, spec, s, held, t); err != nil {

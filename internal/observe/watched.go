@@ -8,9 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
-	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"kuduoperator.io/kudu-operator/internal/cluster"
@@ -45,39 +43,6 @@ func Watched() []client.Object {
 		kinds = append(kinds, kind)
 	}
 	return kinds
-}
-
-// CacheOptions keeps other people's objects out of the cache. Claims are not
-// filtered, since one that was restored or made ahead has only its name.
-func CacheOptions(namespaces []string) cache.Options {
-	options := cache.Options{DefaultTransform: trim, ByObject: map[client.Object]cache.ByObject{}}
-	for _, kind := range Watched() {
-		if _, isClaim := kind.(*corev1.PersistentVolumeClaim); !isClaim {
-			options.ByObject[kind] = cache.ByObject{Label: labels.SelectorFromSet(labels.Set{cluster.LabelName: cluster.AppName})}
-		}
-	}
-	for _, namespace := range namespaces {
-		if options.DefaultNamespaces == nil {
-			options.DefaultNamespaces = map[string]cache.Config{}
-		}
-		options.DefaultNamespaces[namespace] = cache.Config{}
-	}
-	return options
-}
-
-// trim drops the large parts that nothing reads from the cache. So a cached object of these kinds must never be written back.
-func trim(cached any) (any, error) {
-	switch object := cached.(type) {
-	case *corev1.Node:
-		object.Status, object.Annotations = corev1.NodeStatus{}, nil
-	case *corev1.Pod:
-		object.Spec = corev1.PodSpec{NodeName: object.Spec.NodeName}
-	case *appsv1.StatefulSet:
-		object.Spec.Selector, object.Spec.Template.Labels, object.Spec.Template.Spec = nil, nil, corev1.PodSpec{}
-	case *corev1.Service:
-		object.Spec.Selector = nil
-	}
-	return cache.TransformStripManagedFields()(cached)
 }
 
 // ClustersOf returns the name of the cluster that an object belongs to, if any.

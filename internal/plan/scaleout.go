@@ -138,19 +138,14 @@ func (v *view) imbalance() *string {
 	if v.tabletsAreHealthy() != nil {
 		return nil
 	}
-	servers, tablets := layout(v.Kudu, nil, nil)
-	for i := range servers {
-		servers[i].Room = unlimited
-	}
-	moves, err := placement.Rebalance(servers, tablets)
-	if err != nil {
+	if v.evening.update(v.Kudu, v.Now) != nil {
 		return nil
 	}
-	if v.SmallDisks = v.disksTooSmall(moves); len(moves) > 0 {
-		return new(fmt.Sprintf("Evening out would move %d replicas", len(moves)))
+	if v.SmallDisks = v.disksTooSmall(v.evening.moves); len(v.evening.moves) > 0 {
+		return new(fmt.Sprintf("Evening out would move %d replicas", len(v.evening.moves)))
 	}
-	if handoffs := Handoffs(v.Kudu); len(handoffs) > 0 {
-		return new(fmt.Sprintf("Evening out would hand off %d leaders", len(handoffs)))
+	if v.evening.handoffs > 0 {
+		return new(fmt.Sprintf("Evening out would hand off %d leaders", v.evening.handoffs))
 	}
 	return new("")
 }

@@ -12,7 +12,8 @@ import (
 type view struct {
 	*cluster.Snapshot
 	Decision
-	held cluster.Held
+	held    cluster.Held
+	evening *Evening
 	// counts holds the number of servers that must run now in each group, and due those servers by role.
 	counts map[cluster.GroupID]int
 	due    map[cluster.Role][]cluster.Server
@@ -25,7 +26,7 @@ type view struct {
 }
 
 func newView(s *cluster.Snapshot) *view {
-	v := &view{Snapshot: s, named: map[string]cluster.Tablet{}, addresses: map[string]string{}}
+	v := &view{Snapshot: s, evening: &Evening{}, named: map[string]cluster.Tablet{}, addresses: map[string]string{}}
 	v.Fresh = s.Kudu.ReadAt.After(s.ActedAt) && s.Now.Sub(s.Kudu.ReadAt) < readingLifetime
 	v.SettledTServers, v.EvenOutPending = int(s.Status.SettledTServers), s.Status.EvenOutPending
 	for _, tserver := range s.Kudu.TServers {
