@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime"
@@ -54,6 +55,10 @@ func main() {
 	if *showVersion {
 		fmt.Println(version)
 		return
+	}
+	// Most of the heap is a cache that stays, and Go's default of 100 would double it.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(65)
 	}
 	ctrl.SetLogger(zap.New(zap.UseFlagOptions(&logging)))
 	klog.SetLogger(ctrl.Log)

@@ -31,7 +31,7 @@ logtostderr: Kudu's log goes to the container's log
 
 {{/* Checks one of the user's maps ("flags", found at "path"), and returns it with plain names and text values. */}}
 {{- define "kudu.userFlags" -}}
-{{- $reserved := include "kudu.reservedFlags" . | fromYaml }}
+{{- $reserved := and .flags (include "kudu.reservedFlags" . | fromYaml) }}
 {{- $flags := dict }}
 {{- $spellings := dict }}
 {{- range $key, $value := .flags }}

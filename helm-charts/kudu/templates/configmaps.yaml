@@ -20,7 +20,7 @@ data:
   {{- end }}
   {{- range $path, $_ := .Files.Glob "files/*" }}
   {{- if not (hasPrefix "files/job" $path) }}
-  {{- dict (base $path) ($.Files.Get $path) | toYaml | nindent 2 }}
+  {{ base $path }}: | {{- $.Files.Get $path | trim | nindent 4 }}
   {{- end }}
   {{- end }}
 ---
