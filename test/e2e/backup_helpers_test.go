@@ -17,11 +17,13 @@ import (
 	"kuduoperator.io/kudu-operator/test/harness"
 )
 
-// sparkSpec is the value of spark in the sandbox. The quick compiler alone halves the CPU that such short jobs take.
+// sparkSpec is the value of spark in the sandbox. Java's optimizing compiler is wasted on such short jobs.
+// The sandbox's etcd is too old for the kind of watch that Spark asks for, so Spark polls.
 func sparkSpec(jars []string, more string) string {
 	const java = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
 	return fmt.Sprintf(`{image: "localhost/spark:3.5.7", jars: ["%s"], tasks: 1, resources: {requests: {cpu: 10m, memory: 64Mi}},
-  conf: {spark.driver.extraJavaOptions: %q, spark.executor.extraJavaOptions: %[2]q}, %s}`, strings.Join(jars, `", "`), java, more)
+  conf: {spark.driver.extraJavaOptions: %q, spark.executor.extraJavaOptions: %[2]q,
+  spark.kubernetes.executor.enableApiWatcher: "false"}, %s}`, strings.Join(jars, `", "`), java, more)
 }
 
 func applyText(t *testing.T, c *harness.Cluster, manifest string) {

@@ -35,7 +35,9 @@ func TestBackupsOnAClaimRestoreEveryRowAndOverwriteNothing(t *testing.T) {
 	t.Log("A scheduled run is incremental, except for a table whose history is gone. That one's old chain expires.")
 	upsert(t, c, "events", 100, "second")
 	c.CLI("table", "delete", "dropped")
-	c.CLI("table", "set_extra_config", "forgetful", "kudu.table.history_max_age_sec", "8")
+	// The history must end after the first run's moment, and yet outlast the second run.
+	time.Sleep(time.Until(first.PointInTime.Add(30 * time.Second)))
+	c.CLI("table", "set_extra_config", "forgetful", "kudu.table.history_max_age_sec", fmt.Sprint(int(time.Since(first.PointInTime.Time).Seconds())))
 	backup.patch("schedule: '@every 15s'")
 	backup.awaitMessage("Spark is running")
 	backup.patch("suspend: true")
