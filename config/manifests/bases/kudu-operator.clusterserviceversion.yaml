@@ -4,8 +4,7 @@ kind: ClusterServiceVersion
 metadata:
   name: kudu-operator.v0.0.0
   annotations:
-    # The next level, Full Lifecycle, takes backup and restore.
-    capabilities: Seamless Upgrades
+    capabilities: Full Lifecycle
     categories: Database,Big Data
     description: Runs Apache Kudu, and moves its data safely when you scale, restart or upgrade it.
     operatorframework.io/suggested-namespace: kudu-operator-system
