@@ -95,23 +95,27 @@ func scaleCommand(s *session) *cobra.Command {
 	return command
 }
 
-func switchCommand(s *session, verb, short string, spec fields, reason string) *cobra.Command {
+func switchCommand(s *session, verb, short string, spec fields, until judge) *cobra.Command {
 	command := &cobra.Command{Use: verb + " CLUSTER", Short: short, Args: cobra.ExactArgs(1)}
 	b := newSubmission(s, command)
 	command.RunE = func(command *cobra.Command, args []string) error {
-		return b.patch(command.Context(), kindCluster, args[0], fields{"spec": spec}, verb+"d", untilReason(reason))
+		return b.patch(command.Context(), kindCluster, args[0], fields{"spec": spec}, verb+"d", until)
 	}
 	return command
 }
 
 func pauseCommand(s *session) *cobra.Command {
-	return switchCommand(s, "pause", "Make the operator change nothing, while Kudu keeps running", fields{"paused": true}, "Paused")
+	return switchCommand(s, "pause", "Make the operator change nothing, while Kudu keeps running", fields{"paused": true},
+		// A stall would hide the reason Paused.
+		func(anyStatus) standing {
+			return standing{done: true, message: "The operator changes nothing until it is resumed"}
+		})
 }
 
 func hibernateCommand(s *session) *cobra.Command {
-	return switchCommand(s, "hibernate", "Stop every pod, and keep every disk", fields{"hibernated": true}, "Hibernated")
+	return switchCommand(s, "hibernate", "Stop every pod, and keep every disk", fields{"hibernated": true}, untilReason("Hibernated"))
 }
 
 func resumeCommand(s *session) *cobra.Command {
-	return switchCommand(s, "resume", "End a pause and a hibernation", fields{"paused": false, "hibernated": false}, "Ready")
+	return switchCommand(s, "resume", "End a pause and a hibernation", fields{"paused": false, "hibernated": false}, untilReason("Ready"))
 }

@@ -130,13 +130,14 @@ func serversText(out *screen, servers []v1alpha1.ServerStatus) string {
 	}
 	rows := [][]any{{"SERVER", "STATE", "ROLE", "ZONE", "REPLICAS", "LEADERS", "BYTES", "MESSAGE"}}
 	for _, server := range servers {
-		row := []any{server.Name, paintState(server.State), server.Role, server.Location, "", "", "", server.Message}
-		if f := figures(server); server.Replicas != nil {
-			for i, label := range []any{f[0], f[1], bytesText(f[2])} {
-				row[4+i] = paint(cyan, fmt.Sprint(bar(f[i], most[i], serverBarWidth), " ", label))
+		f := figures(server)
+		gauge := func(i int, label any) any {
+			if server.Replicas == nil {
+				return ""
 			}
+			return paint(cyan, fmt.Sprint(bar(f[i], most[i], serverBarWidth), " ", label))
 		}
-		rows = append(rows, row)
+		rows = append(rows, []any{server.Name, paintState(server.State), server.Role, server.Location, gauge(0, f[0]), gauge(1, f[1]), gauge(2, bytesText(f[2])), server.Message})
 	}
 	return out.table(rows)
 }

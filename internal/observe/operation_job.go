@@ -40,14 +40,14 @@ func whyJobFailed(job *batchv1.Job, pods []corev1.Pod, lastWords string) string 
 	if slices.ContainsFunc(job.Status.Conditions, func(c batchv1.JobCondition) bool { return c.Reason == batchv1.JobReasonDeadlineExceeded }) {
 		return "It was stopped, because it ran for longer than activeDeadlineSeconds"
 	}
-	for _, pod := range pods {
-		for _, container := range pod.Status.ContainerStatuses {
-			if ended := container.State.Terminated; ended != nil && container.Name == cluster.ContainerName {
-				said := cmp.Or(strings.TrimSpace(ended.Message), pod.Status.Message, "It wrote no message")
-				return fmt.Sprintf("Exit code %d (%s): %s", ended.ExitCode, ended.Reason, said)
-			}
-		}
-		return cmp.Or(pod.Status.Message, lastWords)
+	if len(pods) == 0 {
+		return "Its pod was deleted, and is not run again"
 	}
-	return "Its pod was deleted, and is not run again"
+	pod := pods[0].Status
+	for _, container := range pod.ContainerStatuses {
+		if ended := container.State.Terminated; ended != nil && container.Name == cluster.ContainerName {
+			return fmt.Sprintf("Exit code %d (%s): %s", ended.ExitCode, ended.Reason, cmp.Or(strings.TrimSpace(ended.Message), pod.Message, "It wrote no message"))
+		}
+	}
+	return cmp.Or(pod.Message, lastWords)
 }

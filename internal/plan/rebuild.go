@@ -98,7 +98,7 @@ func (v *view) refusalToRebuild(victim cluster.Server, why string) *Stall {
 // emptyServer moves off what other servers can take, so that those tablets never lack a replica.
 var emptyServer = step{"MoveReplicasOff", func(v *view) *turn {
 	due := v.nextToRebuild()
-	if len(due) == 0 || due[0].Role == cluster.MasterRole || !due[0].Pod.Serves() {
+	if len(due) == 0 || due[0].Role == cluster.MasterRole || !due[0].Pod.Serves() || v.replacementOf(due[0]) != nil && v.isTheTrouble(due[0]) {
 		return nil
 	}
 	if now := cmp.Or(v.tabletsAreHealthy(), v.enterMaintenance(due)); now != nil {

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"slices"
 
 	"kuduoperator.io/kudu-operator/api/v1alpha1"
 	"kuduoperator.io/kudu-operator/internal/cluster"
@@ -47,6 +48,17 @@ func (v *view) replacementOf(server cluster.Server) *request {
 	return found
 }
 
+// isTheTrouble says that a server alone has kept tablets from being healthy for a while, as one with
+// a failing disk does. Any plan would wait for it for ever, and so would its own drain.
+func (v *view) isTheTrouble(server cluster.Server) bool {
+	if v.TroubledSince.IsZero() || v.Now.Sub(v.TroubledSince) < restartGrace {
+		return false
+	}
+	v.WantLag = true
+	unhealthy := filter(v.Kudu.Tablets, func(t cluster.Tablet) bool { return t.Health != cluster.Healthy })
+	return len(unhealthy) > 0 && !slices.ContainsFunc(unhealthy, func(t cluster.Tablet) bool { return !slices.Equal(t.Lagging, []string{v.identity(server)}) })
+}
+
 // disksGivenUp says that it is too late to cancel.
 func (v *view) disksGivenUp(r *request) bool {
 	server, found := v.holder(r)
@@ -55,7 +67,7 @@ func (v *view) disksGivenUp(r *request) bool {
 
 func (v *view) repairs(r *request) bool {
 	server, found := v.holder(r)
-	return found && !v.Spec.Hibernated && !v.departs(server) && v.lastOperation() != resume.name && !v.answers(server)
+	return found && !v.Spec.Hibernated && !v.departs(server) && v.lastOperation() != resume.name && (!v.answers(server) || v.isTheTrouble(server))
 }
 
 func (v *view) startReplace(r *request) *Verdict {

@@ -144,3 +144,14 @@ func TestAReplaceNeverGivesUpTheOnlyCopy(t *testing.T) {
 	f.requirePhase(f.ask("tserver", replacing("t1")), v1alpha1.OperationFailed, `table "scratch" has no other copy`)
 	require.Empty(t, actions[DeleteClaim](f))
 }
+
+func TestAReplaceDoesNotWaitToDrainTheServerThatIsTheTrouble(t *testing.T) {
+	for lagging, deletions := range map[string]int{"t2": 1, "t1": 0} {
+		f := settled(t, 1, 3).withPodUIDs()
+		tablet := f.addTablet("events", gib, 0, 1, 2)
+		tablet.Health, tablet.Lagging, f.TroubledSince = cluster.UnderReplicated, []string{lagging}, f.Now.Add(-time.Hour)
+		f.requirePhase(f.ask("op", replacing("t2")), v1alpha1.OperationRunning, "")
+		f.pod(tserver, 2).QuiescedAt = f.Now
+		require.Len(t, actions[DeleteClaim](f), deletions)
+	}
+}

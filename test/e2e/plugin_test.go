@@ -135,10 +135,10 @@ func TestPluginLooksIntoAKerberizedCluster(t *testing.T) {
 		all := harness.Run(t, "tar", "--extract", "--to-stdout", "--file", folder+"/report.tar.gz") + harness.Run(t, "tar", "--list", "--file", folder+"/report.tar.gz")
 		keytab := c.Kubectl("get", "secret", string(c.Get().Spec.Security.Kerberos.KeytabSecretName), "--output=jsonpath={.data.keytab}")
 		for _, secret := range []string{password, inSecret, keytab} {
-			require.False(t, strings.Contains(all, secret), "the report holds %s", secret)
+			require.Zero(t, strings.Count(all, secret), "the report holds %s", secret)
 		}
 		for _, part := range append(parts, "objects/kuducluster/demo.json", "release/manifest.json", "events.txt", "objects/kuduoperation/leaks.json") {
-			require.True(t, strings.Contains(all, part), "the report lacks %s", part)
+			require.NotZero(t, strings.Count(all, part), "the report lacks %s", part)
 		}
 	}
 	report("logs/demo-tserver-0/kudu.log", "Tablet Server Summary")
