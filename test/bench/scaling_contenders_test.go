@@ -15,7 +15,11 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/tools/cache"
+	watchtools "k8s.io/client-go/tools/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"kuduoperator.io/kudu-operator/api/v1alpha1"
@@ -38,15 +42,19 @@ const (
 func (s *scalingStage) scaleByOperator(t *testing.T, to int) figures {
 	ctx, cancel := context.WithTimeout(t.Context(), scalingPatience)
 	defer cancel()
-	watch, err := harness.Client(t).Watch(ctx, &v1alpha1.KuduClusterList{}, client.InNamespace(s.Namespace))
+	before, measured, wasMoving := s.Get(), figures{}, false
+	changes, err := watchtools.NewRetryWatcherWithContext(ctx, before.ResourceVersion, &cache.ListWatch{
+		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+			return harness.Client(t).Watch(ctx, &v1alpha1.KuduClusterList{}, &client.ListOptions{Namespace: s.Namespace, Raw: &options})
+		},
+	})
 	require.NoError(t, err)
-	defer watch.Stop()
-	before, measured, wasMoving := s.Get().Generation, figures{}, false
+	defer changes.Stop()
 	start := time.Now()
 	s.Patch(fmt.Sprintf("{rebalance: {enabled: true}, tserver: {replicas: %d}}", to))
-	for event := range watch.ResultChan() {
+	for event := range changes.ResultChan() {
 		object, ok := event.Object.(*v1alpha1.KuduCluster)
-		if !ok || object.Status.ObservedGeneration <= before {
+		if !ok || object.Status.ObservedGeneration <= before.Generation {
 			continue
 		}
 		moving := object.Status.Plan != nil && slices.ContainsFunc(object.Status.Plan.Steps, func(step v1alpha1.Step) bool {

@@ -88,14 +88,24 @@ func (s *scalingStage) draw(t *testing.T, servers int) arrangement {
 		return cmp.Or(cmp.Compare(a.TableName, b.TableName), cmp.Compare(a.Range, b.Range))
 	})
 	random := rand.New(rand.NewPCG(s.data.seed, uint64(servers)))
-	held, led, drawn := make([]int, servers), make([]int, servers), arrangement{}
+	type holding struct {
+		group  string
+		server int
+	}
+	held, led, drawn := map[holding]int{}, make([]int, servers), arrangement{}
 	for _, tablet := range s.tablets {
 		chosen := random.Perm(servers)
-		slices.SortStableFunc(chosen, func(a, b int) int { return held[a] - held[b] })
+		// The last sort counts most.
+		groups := []string{"", tablet.TableID, tablet.TableID + " " + tablet.Range}
+		for _, group := range groups {
+			slices.SortStableFunc(chosen, func(a, b int) int { return held[holding{group, a}] - held[holding{group, b}] })
+		}
 		chosen = chosen[:tablet.ReplicationFactor]
 		slices.SortStableFunc(chosen, func(a, b int) int { return led[a] - led[b] })
 		for _, server := range chosen {
-			held[server]++
+			for _, group := range groups {
+				held[holding{group, server}]++
+			}
 		}
 		led[chosen[0]]++
 		drawn[tablet.ID] = chosen
