@@ -7,7 +7,7 @@ import "cmp"
 const swapSample = 16
 
 // swapper chooses among plans with the same counts and number of moves, by
-// letting two tablets of one group trade servers.
+// letting two tablets trade servers.
 type swapper struct {
 	*network
 	stored, free []int64 // by server, after the plan
@@ -60,33 +60,43 @@ func breakTies(n *network) {
 			s.improve(group, turn)
 		}
 	}
+	s.swapAcrossGroups()
 }
 
 func (s *swapper) improve(arrivals []spot, turn int) {
 	a := arrivals[turn]
-	var best effect
-	var partner spot
-	try := func(b spot) {
-		if e, ok := s.weigh(a, b); ok && e.less(best) {
-			best, partner = e, b
-		}
-	}
+	var buffer [4 * swapSample]spot
+	partners := buffer[:0]
 	for _, server := range s.items[a.item].homes {
 		if s.holds(a.item, server) {
 			continue
 		}
 		tenants := s.tenants[s.cell(s.items[a.item].group, server)]
 		for i := range min(len(tenants), swapSample) {
-			try(spot{int(tenants[(turn*swapSample+i)%len(tenants)].item), server})
+			partners = append(partners, spot{int(tenants[(turn*swapSample+i)%len(tenants)].item), server})
 		}
 	}
 	for i := range min(len(arrivals), swapSample) {
-		try(arrivals[(turn*swapSample+i)%len(arrivals)])
+		partners = append(partners, arrivals[(turn*swapSample+i)%len(arrivals)])
 	}
-	if best.less(effect{}) {
-		s.relocate(a, partner.server)
-		s.relocate(partner, a.server)
+	s.swapWithBest(a, partners)
+}
+
+// swapWithBest says whether any of the partners was worth a swap.
+func (s *swapper) swapWithBest(a spot, partners []spot) bool {
+	var best effect
+	var partner spot
+	for _, b := range partners {
+		if e, ok := s.weigh(a, b); ok && e.less(best) && s.countsAllow(a, b) {
+			best, partner = e, b
+		}
 	}
+	if !best.less(effect{}) {
+		return false
+	}
+	s.relocate(a, partner.server)
+	s.relocate(partner, a.server)
+	return true
 }
 
 // weigh reports the effect of a swap, and whether it keeps the higher aims.
@@ -136,4 +146,8 @@ func (s *swapper) relocate(from spot, server int) {
 	s.hold(from.item, server)
 	s.links[s.slot(from.item, s.zoneOf[server])].flow++
 	s.account(spot{from.item, server}, 1)
+	for g := s.items[from.item].group; g > 0; g = s.groups[g].parent {
+		s.links[s.cell(g, from.server)].flow--
+		s.links[s.cell(g, server)].flow++
+	}
 }
