@@ -6,13 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math/rand/v2"
 	"os"
 	"time"
 
 	"helm.sh/helm/v3/pkg/chart"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
 
 	"kuduoperator.io/kudu-operator/api/v1alpha1"
 	"kuduoperator.io/kudu-operator/internal/cluster"
@@ -48,7 +48,7 @@ type Memory struct {
 // Resume takes over from an earlier operator, which left a receipt in status and what it rendered in the StatefulSets.
 // Full passes are spread over the second half of the period, so that a restart starts none.
 func (r *Releaser) Resume(receipt v1alpha1.ReleaseReceipt, rendered cluster.Rendered) Memory {
-	return Memory{Rendered: rendered, checked: receipt, due: time.Now().Add(r.period - rand.N(r.period/2))}
+	return Memory{Rendered: rendered, checked: receipt, due: time.Now().Add(wait.Jitter(r.period/2, 1))}
 }
 
 // Receipt returns what the release was last found or made to match, or nil unless that was all of it.
@@ -120,7 +120,7 @@ func rendererDigest(chart *chart.Chart) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	program, err := os.Open(path)
+	program, err := os.Open(path) //nolint:gosec // It is this program.
 	if err != nil {
 		return "", err
 	}
