@@ -9,8 +9,7 @@ import (
 	"path"
 	"strings"
 	"time"
-	// The operator's image has no zone files.
-	_ "time/tzdata"
+	_ "time/tzdata" // The operator's image has no zone files.
 
 	"github.com/robfig/cron/v3"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"

@@ -87,7 +87,8 @@ func TestExecutorsBackUpAKerberizedClusterToS3AndAnotherClusterRestores(t *testi
 	t.Parallel()
 	const secretKey = "not-to-be-shown"
 	endpoint := harness.StartS3(t, "kudu", "access", secretKey)
-	source := harness.NewCluster(t, harness.NewKerberos(t, "demo-master-0", "demo-tserver-0").Option(), harness.Masters(1), harness.TServers(1))
+	realm := harness.NewKerberos(t, "demo-master-0", "demo-tserver-0", "other-master-0", "other-tserver-0")
+	source := harness.NewCluster(t, realm.Option(), harness.Masters(1), harness.TServers(1))
 	source.CreateTable(harness.Table{Name: "impala::db.events", Replicas: 1, Tablets: 2})
 	upsert(t, source, "impala::db.events", 0, "first")
 	source.Kubectl("create", "secret", "generic", "s3", "--from-literal=AWS_ACCESS_KEY_ID=access", "--from-literal=AWS_SECRET_ACCESS_KEY="+secretKey)
@@ -95,7 +96,7 @@ func TestExecutorsBackUpAKerberizedClusterToS3AndAnotherClusterRestores(t *testi
 
 	backup := newSparkTask(t, source, "KuduBackup", "once", fmt.Sprintf("storage: {s3: {bucket: kudu, endpoint: %q, credentialsSecret: s3}}, spark: %s",
 		endpoint, sparkSpec(jars, "executors: 1, serviceAccountName: spark")))
-	target := harness.CreateCluster(t, harness.Named("other"), harness.InNamespace(source.Namespace), harness.Masters(1), harness.TServers(1))
+	target := harness.CreateCluster(t, harness.Named("other"), realm.Option(), harness.Masters(1), harness.TServers(1))
 	restore := newSparkTask(t, target, "KuduRestore", "copy", "backup: once, removeImpalaPrefix: true, newDatabaseName: copy, spark: "+sparkSpec(jars, ""))
 	run := backup.requireRun(1, v1alpha1.RunSucceeded, "1 in full")
 	require.Contains(t, source.Kubectl("get", "events", "--field-selector=reason=Started"), "-exec-1")

@@ -55,7 +55,11 @@ const podMonitorCRD = `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourc
 
 func TestPrometheusFindsEverySeriesThatTheDashboardAndTheAlertsUse(t *testing.T) {
 	t.Parallel()
-	c := harness.CreateCluster(t, harness.Masters(1), harness.TServers(1), harness.Spec("{monitoring: {podMonitor: true, interval: 3s}, rebalance: {enabled: false}}"))
+	c := harness.CreateCluster(t, harness.Masters(1), harness.TServers(1), harness.Spec(`
+monitoring: {podMonitor: true, interval: 5s}
+rebalance: {enabled: false}
+# So that a scrape sees the moves.
+flags: {tablet_copy_download_file_inject_latency_ms: 4000}`))
 	harness.Eventually(t, "the missing CRD to be named while Kudu serves", func() error {
 		conditions := c.Kubectl("get", "kudu", c.Name, `--output=jsonpath={range .status.conditions[?(@.status=="True")]}{.type} {.reason} {.message}{"\n"}{end}`)
 		if !strings.Contains(conditions, "Available") || !strings.Contains(conditions, "MissingAPI") || !strings.Contains(conditions, "PodMonitor") {
@@ -66,6 +70,7 @@ func TestPrometheusFindsEverySeriesThatTheDashboardAndTheAlertsUse(t *testing.T)
 	applyText(t, c, podMonitorCRD)
 	t.Cleanup(func() { c.Kubectl("delete", "crd", "podmonitors.monitoring.coreos.com") })
 	c.Kubectl("wait", "--for=condition=Established", "crd/podmonitors.monitoring.coreos.com")
+	c.CreateTable(harness.Table{Name: "events", Replicas: 1, Tablets: 6})
 	c.Scale(2)
 	c.WaitReady()
 	prometheus := startPrometheus(t, c)
@@ -82,31 +87,28 @@ func TestPrometheusFindsEverySeriesThatTheDashboardAndTheAlertsUse(t *testing.T)
 		})
 	}
 	own := fmt.Sprintf("namespace=%q", c.Namespace)
-	c.CreateTable(harness.Table{Name: "events", Replicas: 1, Tablets: 24})
 	upsert(t, c, "events", 0, "value")
 	rowsOf(t, c, "events")
-	c.Scale(3)
 	seen(`kudu_cluster_condition{reason="Uneven", ` + own + `}`)
-	seen(`count(up{` + own + `} == 1) == 4`)
+	seen(`count(up{` + own + `} == 1) == 3`)
 	recordGoodBackup(t, c)
-	c.Patch("rebalance: {enabled: true}")
-	c.WaitReady()
+	c.Ask("even", "{type: Rebalance}")
+	c.WaitForOperation("even", v1alpha1.OperationSucceeded, "")
 	seen(`kudu_cluster_last_backup_timestamp_seconds{` + own + `}`)
-	alerts := alertQueries(t)
-	c.Patch("hibernated: true")
-	seen(`kudu_cluster_condition{reason="Hibernated", ` + own + `}`)
-
 	for _, query := range dashboardQueries(t, c) {
 		seen(query)
 	}
-	for _, query := range alerts {
+	c.Patch("hibernated: true")
+	seen(`kudu_cluster_condition{reason="Hibernated", ` + own + `}`)
+
+	for _, query := range alertQueries(t) {
 		for _, selector := range selectors.FindAllString(groupings.ReplaceAllString(query, ""), -1) {
 			seen(selector)
 		}
 		firing, err := prometheus.Now(query)
 		require.NoError(t, err)
 		for _, labels := range firing {
-			// A disk's trend is that of the whole machine, and a pod that ends cannot be scraped.
+			// This Prometheus still tries the pods that have gone.
 			require.False(t, labels["namespace"] == c.Namespace && labels["pod"] == "", "a sleeping cluster would alert: %s", query)
 		}
 	}

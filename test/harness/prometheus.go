@@ -8,34 +8,29 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"testing"
 	"time"
 
 	monitoringv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
 	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
 // ScrapeJob is a job in Prometheus's configuration.
 type ScrapeJob map[string]any
 
-// The Prometheus Operator does not run in the sandbox, so these functions translate the fields that the monitors use.
-func scrapeJob(t *testing.T, role, namespace string, selector metav1.LabelSelector, portLabel, port string, relabelings []monitoringv1.RelabelConfig) ScrapeJob {
+// selected lists what a monitor selects. The Prometheus Operator does not run in the sandbox, and Debian's Prometheus
+// cannot discover pods, so this file does both for the fields that the monitors use.
+func selected(t *testing.T, namespace string, selector metav1.LabelSelector, into client.ObjectList) {
 	labels, err := metav1.LabelSelectorAsSelector(&selector)
 	require.NoError(t, err)
-	return ScrapeJob{
-		"job_name": role,
-		"kubernetes_sd_configs": []ScrapeJob{{
-			"role": role, "kubeconfig_file": os.Getenv("KUBECONFIG"), "namespaces": ScrapeJob{"names": []string{namespace}},
-			"selectors": []ScrapeJob{{"role": role, "label": labels.String()}},
-		}},
-		"relabel_configs": relabel(append([]monitoringv1.RelabelConfig{
-			{Action: "keep", SourceLabels: []monitoringv1.LabelName{monitoringv1.LabelName(portLabel)}, Regex: port},
-			{Action: "replace", SourceLabels: []monitoringv1.LabelName{"__meta_kubernetes_namespace"}, TargetLabel: "namespace"},
-			{Action: "replace", SourceLabels: []monitoringv1.LabelName{"__meta_kubernetes_pod_name"}, TargetLabel: "pod"},
-		}, relabelings...)),
-	}
+	require.NoError(t, Client(t).List(t.Context(), into, client.InNamespace(namespace), client.MatchingLabelsSelector{Selector: labels}))
 }
+
+var notInLabelName = regexp.MustCompile(`\W`)
 
 func relabel(rules []monitoringv1.RelabelConfig) (translated []ScrapeJob) {
 	for _, rule := range rules {
@@ -51,22 +46,43 @@ func relabel(rules []monitoringv1.RelabelConfig) (translated []ScrapeJob) {
 	return translated
 }
 
-// PodMonitorJob scrapes what a PodMonitor names.
+// PodMonitorJob scrapes the pods that a PodMonitor selects now.
 func PodMonitorJob(t *testing.T, monitor monitoringv1.PodMonitor) ScrapeJob {
 	endpoint := monitor.Spec.PodMetricsEndpoints[0]
-	job := scrapeJob(t, "pod", monitor.Namespace, monitor.Spec.Selector, "__meta_kubernetes_pod_container_port_name", *endpoint.Port, endpoint.RelabelConfigs)
-	job["scheme"], job["metrics_path"], job["scrape_interval"] = endpoint.Scheme, endpoint.Path, endpoint.Interval
-	job["metric_relabel_configs"] = relabel(endpoint.MetricRelabelConfigs)
-	return job
+	var pods corev1.PodList
+	var targets []ScrapeJob
+	selected(t, monitor.Namespace, monitor.Spec.Selector, &pods)
+	for _, pod := range pods.Items {
+		labels := ScrapeJob{"namespace": pod.Namespace, "pod": pod.Name, "__meta_kubernetes_pod_name": pod.Name}
+		for name, value := range pod.Labels {
+			labels["__meta_kubernetes_pod_label_"+notInLabelName.ReplaceAllString(name, "_")] = value
+		}
+		for _, port := range pod.Spec.Containers[0].Ports {
+			if port.Name == *endpoint.Port {
+				targets = append(targets, ScrapeJob{"targets": []string{fmt.Sprintf("%s:%d", pod.Status.PodIP, port.ContainerPort)}, "labels": labels})
+			}
+		}
+	}
+	return ScrapeJob{
+		"job_name": "pods", "static_configs": targets, "scheme": endpoint.Scheme, "metrics_path": endpoint.Path, "scrape_interval": endpoint.Interval,
+		"relabel_configs": relabel(endpoint.RelabelConfigs), "metric_relabel_configs": relabel(endpoint.MetricRelabelConfigs),
+	}
 }
 
-// ServiceMonitorJob scrapes what a ServiceMonitor names, often enough to see a short step.
+// ServiceMonitorJob scrapes the Service that a ServiceMonitor selects, often enough to see a short step.
 func ServiceMonitorJob(t *testing.T, monitor monitoringv1.ServiceMonitor, token string) ScrapeJob {
 	endpoint := monitor.Spec.Endpoints[0]
-	job := scrapeJob(t, "endpoints", monitor.Namespace, monitor.Spec.Selector, "__meta_kubernetes_endpoint_port_name", endpoint.Port, endpoint.RelabelConfigs)
-	job["scheme"], job["metrics_path"], job["scrape_interval"], job["honor_labels"] = endpoint.Scheme, endpoint.Path, "500ms", endpoint.HonorLabels
-	job["bearer_token"], job["tls_config"] = token, ScrapeJob{"insecure_skip_verify": endpoint.TLSConfig.InsecureSkipVerify}
-	return job
+	var services corev1.ServiceList
+	selected(t, monitor.Namespace, monitor.Spec.Selector, &services)
+	require.Len(t, services.Items, 1)
+	service := services.Items[0].Spec
+	require.Equal(t, endpoint.Port, service.Ports[0].Name)
+	target := ScrapeJob{"targets": []string{fmt.Sprintf("%s:%d", service.ClusterIP, service.Ports[0].Port)}, "labels": ScrapeJob{"namespace": monitor.Namespace}}
+	return ScrapeJob{
+		"job_name": "service", "static_configs": []ScrapeJob{target}, "scheme": endpoint.Scheme, "metrics_path": endpoint.Path, "scrape_interval": "1s",
+		"relabel_configs": relabel(endpoint.RelabelConfigs), "honor_labels": endpoint.HonorLabels,
+		"bearer_token": token, "tls_config": ScrapeJob{"insecure_skip_verify": endpoint.TLSConfig.InsecureSkipVerify},
+	}
 }
 
 // Prometheus is Debian's, running in the sandbox's network.
@@ -96,7 +112,7 @@ func Promtool(t *testing.T, args ...string) {
 
 // Series returns the labels of what a query has yielded at any time since the start.
 func (p *Prometheus) Series(query string) ([]map[string]string, error) {
-	return p.ask("query_range", url.Values{"query": {query}, "start": {fmt.Sprint(p.started.Unix())}, "end": {fmt.Sprint(time.Now().Unix())}, "step": {"250ms"}})
+	return p.ask("query_range", url.Values{"query": {query}, "start": {fmt.Sprint(p.started.Unix())}, "end": {fmt.Sprint(time.Now().Unix())}, "step": {"1s"}})
 }
 
 // Now returns the labels of what a query yields now.

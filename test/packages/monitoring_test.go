@@ -19,7 +19,7 @@ func TestEveryAlertLinksToItsOwnSectionOfTheTroubleshootingPage(t *testing.T) {
 		require.NotEmpty(t, rules)
 		for _, rule := range rules {
 			require.Equal(t, "docs/troubleshooting.md#"+strings.ToLower(rule.Alert), rule.Annotations["runbook_url"])
-			require.True(t, strings.Contains(string(page), "\n### "+rule.Alert+"\n"), "the page has no section for %s", rule.Alert)
+			require.Contains(t, string(page), "\n### "+rule.Alert+"\n")
 		}
 	}
 }
