@@ -156,7 +156,7 @@ func (v *view) recordOnClaims() {
 				}
 			}
 			used := claim.Labelled || claim.Notes[cluster.NoteFormat] != "" || server.Pod != nil
-			if len(changed) > 0 && used && !claim.Deleting {
+			if len(changed) > 0 && used && !claim.Deleting && !v.isBeingBound(claim) {
 				task.Actions = append(task.Actions, NoteClaim{claim, changed})
 			}
 		}

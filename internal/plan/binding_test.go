@@ -1,0 +1,20 @@
+package plan
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestANewClaimIsLeftAloneUntilItIsBound(t *testing.T) {
+	f := settled(t, 3, 3)
+	claim := f.claim(tserver, 2)
+	claim.Notes, claim.Bound, claim.Created = nil, false, f.Now
+	require.Empty(t, actions[NoteClaim](f))
+
+	claim.Bound = true
+	require.Len(t, actions[NoteClaim](f), 1)
+
+	claim.Bound, claim.Created = false, f.Now.Add(-bindingPatience)
+	require.Len(t, actions[NoteClaim](f), 1, "one that is never bound")
+}
