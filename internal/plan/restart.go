@@ -83,6 +83,10 @@ func (v *view) awaitRestarted(role cluster.Role) *turn {
 	if now := v.badChangeStops(); now != nil {
 		return now
 	}
+	// Its gate opens in this pass. A step that ended now would leave the cluster Degraded for a moment.
+	if last, found := cluster.First(v.running(role), func(s cluster.Server) bool { return s.Pod.Serves() && !s.Pod.Ready() && v.mayOpenGate(s) }); found {
+		return waiting("Waiting for %s to be ready", last.Name)
+	}
 	return v.oneServerAtATime(cluster.Server{Role: role})
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"kuduoperator.io/kudu-operator/internal/cluster"
@@ -23,7 +24,14 @@ func TestReaction(t *testing.T) {
 	c := harness.NewCluster(t, harness.Masters(1), harness.TServers(2))
 	results := alternate(t, contender{operator, func(t *testing.T) figures {
 		first, second := c.Name+"-tserver-1", c.Name+"-tserver-0"
-		c.Kubectl("wait", "--for=condition=Ready", "pods", "--all")
+		harness.Eventually(t, "the disruption budget", func() error {
+			for name, pod := range c.Pods() {
+				if !hasCondition(corev1.PodReady)(&pod) {
+					return fmt.Errorf("%s is not ready", name)
+				}
+			}
+			return nil
+		})
 		pods := recordPods(t, c.Namespace)
 		edited := time.Now()
 		c.Patch(restartOfTServers())
@@ -62,7 +70,9 @@ type podSightings []podSighting
 
 // recordPods watches a namespace until the function that it returns is called.
 func recordPods(t *testing.T, namespace string) func() podSightings {
-	watch, err := harness.Client(t).Watch(t.Context(), &corev1.PodList{}, client.InNamespace(namespace))
+	// A watch from the very latest version times out while no pod changes, as the sandbox's etcd reports no progress.
+	options := &client.ListOptions{Namespace: namespace, Raw: &metav1.ListOptions{ResourceVersion: "0"}}
+	watch, err := harness.Client(t).Watch(t.Context(), &corev1.PodList{}, options)
 	require.NoError(t, err)
 	recorded := make(chan podSightings, 1)
 	go func() {
