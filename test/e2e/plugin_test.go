@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"kuduoperator.io/kudu-operator/test/harness"
@@ -40,11 +41,11 @@ func waitShown(t *testing.T, terminal *harness.Terminal, pattern string) string 
 
 func TestPluginPredictsAndCarriesOutChanges(t *testing.T) {
 	t.Parallel()
-	c := harness.NewCluster(t, harness.Masters(1), harness.Spec(`tserver: {zonesFromNodes: false}`))
+	c := harness.NewCluster(t, harness.Masters(1), harness.Spec(`{tserver: {zonesFromNodes: false}, rebalance: {maxMovesPerServer: 1}}`))
 	writer := writeSomeRows(c, harness.Table{Name: "events", Replicas: 3, Tablets: 12})
 	c.Kubectl("create", "rolebinding", "editor", "--clusterrole=edit", "--user=editor")
 
-	require.Equal(t, c.Namespace+"/demo: no change\n", c.Plugin("diff", "-f", changeFile(t, `{tserver: {replicas: 3}}`)))
+	assert.Equal(t, c.Namespace+"/demo: no change\n", c.Plugin("diff", "-f", changeFile(t, `{tserver: {replicas: 3}}`)))
 	for spec, want := range map[string]string{
 		`{tserver: {replicas: 2}}`:                       `table "events" has 3 replicas`,
 		`{clusterDomain: example.com}`:                   "clusterDomain cannot be changed",
@@ -54,43 +55,44 @@ func TestPluginPredictsAndCarriesOutChanges(t *testing.T) {
 		`{tserver: {podLabels: {"not a label": value}}}`: "not a label",
 	} {
 		refused := c.TryPlugin("diff", "-f", changeFile(t, spec))
-		require.Equal(t, 1, refused.Code)
-		require.Regexp(t, "Refused .*"+want, refused.Out)
+		assert.Equal(t, 1, refused.Code)
+		assert.Regexp(t, "Refused .*"+want, refused.Out)
 	}
-	require.Contains(t, c.Plugin("diff", "-f", changeFile(t, `{image: {tag: 1.18.2}}`)), "demo-master-0, demo-tserver-0, demo-tserver-1, demo-tserver-2, because its image changed")
+	assert.Contains(t, c.Plugin("diff", "-f", changeFile(t, `{image: {tag: 1.18.2}}`)), "demo-master-0, demo-tserver-0, demo-tserver-1, demo-tserver-2, because its image changed")
 
 	change := changeFile(t, `{master: {podAnnotations: {a: b}}, tserver: {replicas: 4, flags: {flush_threshold_mb: 512}}}`)
 	said := c.Plugin("diff", "-f", change, "--as=editor")
-	require.Regexp(t, `Restarts +demo-master-0, because its pod template changed\n`, said)
-	require.Regexp(t, `Sets live --flush_threshold_mb=512 on demo-tserver-0, demo-tserver-1, demo-tserver-2\n`, said)
-	require.Regexp(t, `Moves +9 replicas`, said)
-	require.EqualValues(t, 1, c.Get().Generation, "diff must change nothing")
+	assert.Regexp(t, `Restarts +demo-master-0, because its pod template changed\n`, said)
+	assert.Regexp(t, `Sets live --flush_threshold_mb=512 on demo-tserver-0, demo-tserver-1, demo-tserver-2\n`, said)
+	assert.Regexp(t, `Moves +9 replicas`, said)
+	assert.EqualValues(t, 1, c.Get().Generation, "diff must change nothing")
 	replaced := watchReplacements(t, c)
 	c.Kubectl("apply", "-f", change)
 	c.WaitReady()
-	require.ElementsMatch(t, []string{"demo-master-0", "demo-tserver-3"}, replaced())
-	require.Equal(t, 9, c.Ksck().ReplicasByPod()["demo-tserver-3"])
+	assert.ElementsMatch(t, []string{"demo-master-0", "demo-tserver-3"}, replaced())
+	assert.Equal(t, 9, c.Ksck().ReplicasByPod()["demo-tserver-3"])
 
 	status := c.Plugin("status")
-	require.Regexp(t, `demo-tserver-3 +Running +\S* +█{8} 9 `, status)
-	require.NotContains(t, status, "\x1b")
+	assert.Regexp(t, `demo-tserver-3 +Running +\S* +█{8} 9 `, status)
+	assert.NotContains(t, status, "\x1b")
 	watch := c.PluginInTerminal("status", "demo", "--watch")
 	waitShown(t, watch, "\x1b\\[32mReady\x1b\\[0m")
 	scale := c.PluginInTerminal("scale", "demo", "--tservers=3", "--wait")
-	require.Zero(t, scale.End(), scale.Shown())
-	require.Regexp(t, "\r\x1b\\[K[█░]{16} \\d+/\\d+", scale.Shown())
 	waitShown(t, watch, "├─ .*MoveReplicasOff")
+	assert.Contains(t, c.Plugin("status"), "└─ Pending EvenOutLeaders")
+	require.Zero(t, scale.End(), scale.Shown())
+	assert.Regexp(t, "\r\x1b\\[K[█░]{16} \\d+/\\d+", scale.Shown())
 	watch.Type("\x03")
-	require.Equal(t, 130, watch.End())
+	assert.Equal(t, 130, watch.End())
 	requireEvenOver(t, c, 3)
 
-	require.Equal(t, 2, c.TryPlugin("replace", "demo", "demo-tserver-0").Code, "nobody was there to ask")
+	assert.Equal(t, 2, c.TryPlugin("replace", "demo", "demo-tserver-0").Code, "nobody was there to ask")
 	declined := c.PluginInTerminal("replace", "demo", "demo-tserver-0")
 	waitShown(t, declined, `Go ahead\?`)
 	declined.Type("\n")
-	require.Equal(t, 1, declined.End())
+	assert.Equal(t, 1, declined.End())
 	require.Empty(t, c.Kubectl("get", "kuduop", "--output=name"))
-	require.Contains(t, c.Plugin("replace", "demo", "demo-tserver-0", "--yes", "--wait"), "demo-tserver-0 has new disks")
+	assert.Contains(t, c.Plugin("replace", "demo", "demo-tserver-0", "--yes", "--wait"), "demo-tserver-0 has new disks")
 	writer.RequireEveryAcknowledgedRow()
 }
 
@@ -101,15 +103,15 @@ func TestPluginLooksIntoAKerberizedCluster(t *testing.T) {
 	c := harness.NewCluster(t, small(realm.Option(), harness.Spec(`tserver: {extraEnv: [{name: ANY, value: `+password+`}]}`))...)
 	c.CreateTable(harness.Table{Name: "red\x1b[31m", Replicas: 1, Tablets: 2})
 
-	require.Contains(t, c.Plugin("cli", "--", "table", "list"), "red\x1b[31m", "a pipe gets the bytes")
+	assert.Contains(t, c.Plugin("cli", "--", "table", "list"), "red\x1b[31m", "a pipe gets the bytes")
 	list := c.PluginInTerminal("cli", "demo", "--", "table", "list")
 	require.Zero(t, list.End())
-	require.Contains(t, list.Shown(), `red\u001b[31m`)
-	require.Contains(t, c.Plugin("cli", "--", "tserver", "status", c.Host("demo-tserver-0")), "permanent_uuid")
-	require.Equal(t, 1, c.TryPlugin("cli", "--", "table", "describe", "missing").Code)
-	require.Contains(t, c.Plugin("diff", "-f", changeFile(t, `{flags: {flush_threshold_mb: 512}}`)), "Sets live --flush_threshold_mb=512 on demo-master-0, demo-tserver-0")
-	require.Contains(t, c.Plugin("check", "demo", "--wait"), "no fault in 1 tables")
-	require.Contains(t, c.Plugin("rebalance", "demo", "--wait"), "are even")
+	assert.Contains(t, list.Shown(), `red\u001b[31m`)
+	assert.Contains(t, c.Plugin("cli", "--", "tserver", "status", c.Host("demo-tserver-0")), "permanent_uuid")
+	assert.Equal(t, 1, c.TryPlugin("cli", "--", "table", "describe", "missing").Code)
+	assert.Contains(t, c.Plugin("diff", "-f", changeFile(t, `{flags: {flush_threshold_mb: 512}}`)), "Sets live --flush_threshold_mb=512 on demo-master-0, demo-tserver-0")
+	assert.Contains(t, c.Plugin("check", "demo", "--wait"), "no fault in 1 tables")
+	assert.Contains(t, c.Plugin("rebalance", "demo", "--wait"), "are even")
 
 	ui := c.PluginInTerminal("ui", "--browser=false")
 	page, err := http.Get(waitShown(t, ui, `http://127.0.0.1:\d+/`) + "masters")
@@ -117,7 +119,7 @@ func TestPluginLooksIntoAKerberizedCluster(t *testing.T) {
 	defer page.Body.Close()
 	body, err := io.ReadAll(page.Body)
 	require.NoError(t, err)
-	require.Contains(t, string(body), "LEADER")
+	assert.Contains(t, string(body), "LEADER")
 	ui.Type("\x03")
 	require.Zero(t, ui.End())
 
@@ -127,7 +129,7 @@ func TestPluginLooksIntoAKerberizedCluster(t *testing.T) {
 	c.WaitForOperation("leaks", opFailed, "in "+inSecret)
 	status := c.PluginInTerminal("status")
 	require.Zero(t, status.End())
-	require.Contains(t, status.Shown(), `\u001b[2J`)
+	assert.Contains(t, status.Shown(), `\u001b[2J`)
 
 	report := func(parts ...string) {
 		folder := t.TempDir()
@@ -138,7 +140,7 @@ func TestPluginLooksIntoAKerberizedCluster(t *testing.T) {
 			require.Zero(t, strings.Count(all, secret), "the report holds %s", secret)
 		}
 		for _, part := range append(parts, "objects/kuducluster/demo.json", "release/manifest.json", "events.txt", "objects/kuduoperation/leaks.json") {
-			require.NotZero(t, strings.Count(all, part), "the report lacks %s", part)
+			assert.NotZero(t, strings.Count(all, part), "the report lacks %s", part)
 		}
 	}
 	report("logs/demo-tserver-0/kudu.log", "Tablet Server Summary")
@@ -150,18 +152,18 @@ func TestPluginLooksIntoAKerberizedCluster(t *testing.T) {
 func TestPluginCreatesPausesAndWaits(t *testing.T) {
 	t.Parallel()
 	c := harness.InNewNamespace(t)
-	require.Contains(t, c.TryPlugin("status").Err, "has no KuduCluster")
-	require.Equal(t, 1, c.TryPlugin("create", "demo", "--set", "flags.fs_wal_dir=/x").Code)
+	assert.Contains(t, c.TryPlugin("status").Err, "has no KuduCluster")
+	assert.Equal(t, 1, c.TryPlugin("create", "demo", "--set", "flags.fs_wal_dir=/x").Code)
 	c.Plugin("create", "demo", "--masters=1", "--tservers=1", "--image=localhost/kudu:1.18.1", "--storage=1Gi", "--wait", "--set",
 		"clock.source=unsynchronized,master.storage.size=1Gi,flags.log_segment_size_mb=1,master.resources.requests.cpu=10m,tserver.resources.requests.cpu=10m,"+
 			"master.resources.limits.memory=1Gi,tserver.resources.limits.memory=1Gi,master.resources.requests.memory=64Mi,tserver.resources.requests.memory=64Mi")
 	c.RequireKsckClean()
-	require.Regexp(t, "^demo-master-0\ndemo-tserver-0\n", harness.Run(t, harness.PluginPath(t), "__complete", "restart", "-n", c.Namespace, "demo", ""))
+	assert.Regexp(t, "^demo-master-0\ndemo-tserver-0\n", harness.Run(t, harness.PluginPath(t), "__complete", "restart", "-n", c.Namespace, "demo", ""))
 
 	runs := c.PodRuns()
 	c.Plugin("pause", "demo", "--wait")
 	waited := c.TryPlugin("restart", "demo", "--name=later", "--timeout=3s")
-	require.Equal(t, 3, waited.Code)
+	assert.Equal(t, 3, waited.Code)
 	c.WaitForOperation("later", opPending, "paused")
 	c.Plugin("cancel", "later", "--wait")
 	c.Plugin("resume", "demo", "--wait")
@@ -169,14 +171,14 @@ func TestPluginCreatesPausesAndWaits(t *testing.T) {
 
 	var restarted struct{ Status struct{ Phase string } }
 	require.NoError(t, json.Unmarshal([]byte(c.Plugin("restart", "demo", "--role=tserver", "--wait", "-o", "json")), &restarted))
-	require.Equal(t, "Succeeded", restarted.Status.Phase)
-	require.NotEqual(t, runs["demo-tserver-0"], c.PodRuns()["demo-tserver-0"])
-	require.Equal(t, runs["demo-master-0"], c.PodRuns()["demo-master-0"])
+	assert.Equal(t, "Succeeded", restarted.Status.Phase)
+	assert.NotEqual(t, runs["demo-tserver-0"], c.PodRuns()["demo-tserver-0"])
+	assert.Equal(t, runs["demo-master-0"], c.PodRuns()["demo-master-0"])
 
-	require.Contains(t, c.Plugin("restore", "demo", "--backup=nightly", "--rename=a=b", "--at=2030-01-31T02:00:00Z", "--dry-run"), "a: b")
+	assert.Contains(t, c.Plugin("restore", "demo", "--backup=nightly", "--rename=a=b", "--at=2030-01-31T02:00:00Z", "--dry-run"), "a: b")
 	refused := c.TryPlugin("backup", "demo", "--claim=backups", "--schedule=never", "--wait")
-	require.Equal(t, 1, refused.Code)
-	require.Contains(t, refused.Err, "spec.schedule is not valid")
+	assert.Equal(t, 1, refused.Code)
+	assert.Contains(t, refused.Err, "spec.schedule is not valid")
 }
 
 func TestPluginBacksUpAndRestores(t *testing.T) {
@@ -187,9 +189,9 @@ func TestPluginBacksUpAndRestores(t *testing.T) {
 	c.CreateTable(harness.Table{Name: "events", Replicas: 1, Tablets: 2})
 	upsert(t, c, "events", 0, "first")
 	applyText(t, c, backupClaim)
-	require.Contains(t, c.Plugin("backup", "demo", "--claim=backups", "--name=mine", "--wait", spark), "1 in full")
+	assert.Contains(t, c.Plugin("backup", "demo", "--claim=backups", "--name=mine", "--wait", spark), "1 in full")
 	upsert(t, c, "events", 100, "second")
-	require.Contains(t, c.Plugin("backup", "demo", "--again=mine", "--wait"), "1 incrementally")
+	assert.Contains(t, c.Plugin("backup", "demo", "--again=mine", "--wait"), "1 incrementally")
 	c.Plugin("restore", "demo", "--backup=mine", "--rename=events=copy", "--wait")
-	require.Equal(t, rowsOf(t, c, "events"), rowsOf(t, c, "copy"))
+	assert.Equal(t, rowsOf(t, c, "events"), rowsOf(t, c, "copy"))
 }
