@@ -82,7 +82,7 @@ func (s *session) toolPod(ctx context.Context, c *v1alpha1.KuduCluster) (string,
 	return slices.MinFunc(servers, func(a, b v1alpha1.ServerStatus) int { return cmp.Compare(rank[a.Role], rank[b.Role]) }).Name, nil
 }
 
-var usageWithMasters = regexp.MustCompile(`Usage: \S*kudu((?: [a-z_]+)+)\s+<master_addresses>`)
+var usageWithMasters = regexp.MustCompile(`Usage:\s+\S*kudu((?:\s+[a-z_]+)+)\s+<master_addresses>`)
 
 // withMasters asks the tool itself whether a command takes the addresses, and where.
 func (s *session) withMasters(ctx context.Context, pod string, args []string, masters string) ([]string, error) {

@@ -108,6 +108,7 @@ func TestPluginLooksIntoAKerberizedCluster(t *testing.T) {
 	require.Zero(t, list.End())
 	assert.Contains(t, list.Shown(), `red\u001b[31m`)
 	assert.Contains(t, c.Plugin("cli", "--", "tserver", "status", c.Host("demo-tserver-0")), "permanent_uuid")
+	assert.Contains(t, c.TryPlugin("cli", "--", "tserver", "state", "enter_maintenance", "nobody").Err, "nobody")
 	assert.Equal(t, 1, c.TryPlugin("cli", "--", "table", "describe", "missing").Code)
 	assert.Contains(t, c.Plugin("diff", "-f", changeFile(t, `{flags: {flush_threshold_mb: 512}}`)), "Sets live --flush_threshold_mb=512 on demo-master-0, demo-tserver-0")
 	assert.Contains(t, c.Plugin("check", "demo", "--wait"), "no fault in 1 tables")
