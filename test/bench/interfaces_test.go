@@ -19,18 +19,20 @@ const (
 	serviceChange = "tserver: {ui: {annotations: {team: storage}}}"
 )
 
-// TestInterfaces has no rivals. It sets the other ways to run a cluster beside the operator in its pod.
+// TestInterfaces has no rival to alternate with, so each case runs once.
 func TestInterfaces(t *testing.T) {
-	const helm, outside = "Helm alone", "operator outside"
 	harness.RunOperatorOutside(t)
 	for _, size := range []clusterSize{{1, 3}, {3, 9}} {
-		results := alternate(t,
-			contender{helm, func(t *testing.T) figures { return timeHelm(t, size) }},
-			contender{outside, func(t *testing.T) figures { return timeOperator(t, size) }})
-		for _, name := range []string{helm, outside} {
-			for _, work := range []string{installing, upgrading} {
-				report(t, row{work: fmt.Sprintf("%s: %s, %v", work, name, size), unit: "seconds", ours: results.of(name, work)})
-			}
+		for _, way := range []struct {
+			name string
+			run  func(*testing.T, clusterSize) figures
+		}{{"Helm alone", timeHelm}, {"operator outside", timeOperator}} {
+			t.Run(fmt.Sprint(way.name, " ", size), func(t *testing.T) {
+				measured := way.run(t, size)
+				for _, work := range []string{installing, upgrading} {
+					report(t, row{work: fmt.Sprintf("%s: %s, %v", work, way.name, size), unit: "seconds, one run", ours: series{measured[work]}})
+				}
+			})
 		}
 	}
 }
