@@ -53,7 +53,9 @@ func NewKerberos(t *testing.T, pods ...string) *Kerberos {
 	k := &Kerberos{kdc.Start(t, nodes.Items[0].Status.Addresses[0].Address), NewNamespace(t), t}
 	logins.Store(k.Namespace, k.Login("admin"))
 	k.put(&corev1.ConfigMap{ObjectMeta: k.named(KerberosConfigMap), Data: map[string]string{"krb5.conf": k.Config}})
-	k.AddKeys("kudu", pods...)
+	if len(pods) > 0 {
+		k.AddKeys("kudu", pods...)
+	}
 	return k
 }
 
