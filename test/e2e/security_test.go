@@ -95,7 +95,7 @@ func TestKerberizedClusterInThreeZonesScalesAndRotatesItsKeys(t *testing.T) {
 	servers := []string{"demo-master-0", "demo-master-1", "demo-master-2", "demo-tserver-0", "demo-tserver-1", "demo-tserver-2"}
 	realm := harness.NewKerberos(t, servers[1:]...)
 	realm.AddKeys("HTTP", "demo-master-0")
-	c := harness.CreateCluster(t, securedSample(t, realm)...)
+	c := harness.CreateCluster(t, securedSample(t, realm, harness.ThreeZones())...)
 	require.Contains(t, waitStalled(c, "BadCredentials"), `Secret "kudu-web-tls" does not exist`)
 	certificate, tlsKey := realm.IssueCertificate(webSecret)
 	require.Contains(t, waitStalled(c, "MissingPrincipal"), "kudu/"+c.Host("demo-master-0")+"@EXAMPLE.COM")
@@ -104,7 +104,6 @@ func TestKerberizedClusterInThreeZonesScalesAndRotatesItsKeys(t *testing.T) {
 	c.WaitReady()
 	writer := c.StartWriter()
 	requireOnlyListedUsersGetIn(t, realm, c.Kudu, certificate)
-	//ZONES
 
 	runs := c.PodRuns()
 	c.Scale(4)
@@ -115,6 +114,7 @@ func TestKerberizedClusterInThreeZonesScalesAndRotatesItsKeys(t *testing.T) {
 	c.Scale(3)
 	c.WaitReady()
 	requireEvenOver(t, c, 3)
+	require.ElementsMatch(t, []string{"/zone-1", "/zone-2", "/zone-3"}, slices.Collect(maps.Values(c.Locations())))
 	c.RequireNoRestartSince(runs)
 
 	replaced := watchReplacements(t, c)
@@ -124,6 +124,7 @@ func TestKerberizedClusterInThreeZonesScalesAndRotatesItsKeys(t *testing.T) {
 	require.ElementsMatch(t, servers, replaced())
 	writer.RequireEveryAcknowledgedRow()
 	c.RequireKsckClean()
+	c.RequireSpreadOverZones()
 	requireNoMaintenance(t, c)
 	requireNoSecretIsShown(t, c, keytabFile, tlsKey)
 }
@@ -163,16 +164,19 @@ func TestChartAloneRunsItsJobsAndGuardsOnASecuredCluster(t *testing.T) {
 	realm := harness.NewKerberos(t)
 	// Tools must not log in as the keytab's first principal.
 	realm.AddKeys("HTTP", "demo-master-0")
-	realm.AddKeys("kudu", "demo-master-0", "demo-master-1", "demo-master-2", "demo-tserver-0", "demo-tserver-1")
+	realm.AddKeys("kudu", "demo-master-0", "demo-master-1", "demo-master-2", "demo-tserver-a-0", "demo-tserver-a-1", "demo-tserver-b-0", "demo-tserver-c-0")
 	realm.IssueCertificate(webSecret)
-	c := harness.NewChart(t, harness.Helm3, securedSample(t, realm, harness.TServers(2))...)
+	c := harness.NewChart(t, harness.Helm3, securedSample(t, realm, harness.Spec(
+		"tserver: {replicas: 0, pools: {a: {replicas: 2, zone: zone-1}, b: {replicas: 1, zone: zone-2}, c: {replicas: 1, zone: zone-3}}}"))...)
 	require.NoError(t, c.Release("install"))
 	requireHelmTestPasses(t, c)
-	writer := c.StartWriterOn(harness.Table{Name: "events", Replicas: 1, Tablets: 4})
+	writer := c.StartWriterOn(harness.Table{Name: "events", Replicas: 3, Tablets: 4})
 	writer.Stop()
+	require.Contains(t, c.Ksck().ReplicasByPod(), "demo-tserver-a-1")
 
-	require.NoError(t, c.Release("upgrade", "--set", "tserver.replicas=1"))
-	requireChartServes(t, c, 1)
+	require.NoError(t, c.Release("upgrade", "--set", "tserver.pools.a.replicas=1"))
+	requireChartServes(t, c, 3)
+	c.RequireSpreadOverZones()
 	writer.RequireEveryAcknowledgedRow()
 	require.ErrorContains(t, c.Release("upgrade", "--set", "security.kerberos.realm=OTHER.COM"), "hibernated=true first")
 
