@@ -43,7 +43,7 @@ func as(login []string, command ...string) (string, error) {
 
 func requireOnlyListedUsersGetIn(t *testing.T, realm *harness.Kerberos, c *harness.Kudu, certificate string) {
 	t.Helper()
-	nobody, user := []string{"KRB5CCNAME=/dev/null"}, realm.Login("spark")
+	nobody, user := []string{"KRB5CCNAME=" + realm.Path("no tickets")}, realm.Login("spark")
 	_, err := as(nobody, "kudu", "table", "list", c.MasterAddresses())
 	require.ErrorContains(t, err, "server requires authentication")
 	_, err = as(realm.Login("stranger"), "kudu", "table", "list", c.MasterAddresses())
