@@ -45,8 +45,8 @@ func TestProbesSuitTheWebPort(t *testing.T) {
 	https := render(t, "security: {web: {tlsSecretName: tls}}").pod("tserver").Spec.Containers[0]
 	assert.Equal(t, corev1.URISchemeHTTPS, https.LivenessProbe.HTTPGet.Scheme)
 	spnego := install{name: "demo", values: kerberized(""), set: "security.web.spnego=true"}.mustRender(t).pod("tserver").Spec.Containers[0]
-	assert.NotNil(t, spnego.LivenessProbe.TCPSocket)
-	assert.NotNil(t, spnego.ReadinessProbe.TCPSocket)
+	assert.Equal(t, []string{"bash", "/etc/kudu/alive.sh", "127.0.0.1:8050"}, spnego.LivenessProbe.Exec.Command)
+	assert.Nil(t, spnego.ReadinessProbe)
 }
 
 func TestServerWithoutItsPrincipalDoesNotStart(t *testing.T) {

@@ -84,6 +84,15 @@ func TestKerberizedCluster(t *testing.T) {
 		master.Kill()
 		require.NoError(t, master.Start(f.ctx))
 	})
+	t.Run("passes the liveness probe unless it is frozen", func(t *testing.T) {
+		probe := func() error {
+			return exec.Command("bash", "../../helm-charts/kudu/files/alive.sh", local.WebAddress(tserver.Address)).Run()
+		}
+		require.NoError(t, probe())
+		require.NoError(t, tserver.Freeze())
+		require.Error(t, probe())
+		require.NoError(t, tserver.Thaw())
+	})
 	t.Run("is reached before and after it gets a new key", func(t *testing.T) {
 		require.NoError(t, os.WriteFile(realm.Path("next"), keytab, 0o600))
 		require.NoError(t, greet(realm.NewKeys("next", principalOf(master))))

@@ -58,12 +58,15 @@ spec:
         periodSeconds: 1
         timeoutSeconds: 30
         failureThreshold: 2147483647
+      {{- /* Under SPNEGO it could only connect, which proves nothing and fills Kudu's log. */}}
+      {{- if not $values.security.web.spnego }}
       readinessProbe:
-        {{- include "kudu.healthCheck" .root | nindent 8 }}
+        {{- include "kudu.healthCheck" (dict "root" .root "port" $server.ports.web) | nindent 8 }}
         periodSeconds: 1
         timeoutSeconds: 5
+      {{- end }}
       livenessProbe:
-        {{- include "kudu.healthCheck" .root | nindent 8 }}
+        {{- include "kudu.healthCheck" (dict "root" .root "port" $server.ports.web) | nindent 8 }}
         periodSeconds: 20
         timeoutSeconds: 10
         failureThreshold: 15

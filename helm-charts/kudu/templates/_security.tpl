@@ -73,11 +73,12 @@ webserver_require_spnego: "true"
 {{ if or .Values.security.web.tlsSecretName .Values.security.web.spnego }}true{{ end }}
 {{- end }}
 
-{{/* How the kubelet asks a server whether it lives. It cannot log in, and no probe may depend on the KDC. */}}
+{{/* How the kubelet asks a server whether it lives, with no help from the KDC. Takes "root" and the web "port". */}}
 {{- define "kudu.healthCheck" -}}
-{{- if .Values.security.web.spnego -}}
-tcpSocket: {port: web}
+{{- $web := .root.Values.security.web }}
+{{- if $web.spnego -}}
+exec: {command: [bash, /etc/kudu/alive.sh, "127.0.0.1:{{ int .port }}"]}
 {{- else -}}
-httpGet: {path: /healthz, port: web{{ if .Values.security.web.tlsSecretName }}, scheme: HTTPS{{ end }}}
+httpGet: {path: /healthz, port: web{{ if $web.tlsSecretName }}, scheme: HTTPS{{ end }}}
 {{- end }}
 {{- end }}
