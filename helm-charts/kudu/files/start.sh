@@ -47,6 +47,13 @@ require_own_key() {
     refuse "MissingPrincipal: the keytab has no key for ${principal/_HOST/$KUDU_HOST}. Create that principal, add it to the keytab, and update the Secret."
 }
 
+# A joining master asks for the others' tickets by their IP addresses. In krb5.conf, the first setting wins.
+use_reverse_dns_to_join() {
+  [[ -n ${KRB5_CONFIG:-} && -e $(first_disk)/joining ]] || return 0
+  printf '%s\n' '[libdefaults]' 'rdns = true' 'dns_canonicalize_hostname = true' "include $KRB5_CONFIG" >"$scratch/joining-krb5.conf"
+  export KRB5_CONFIG=$scratch/joining-krb5.conf
+}
+
 # Kudu knows nothing of cgroups, and its limit only slows writers down, so it needs headroom.
 # A block cache above half of the memory pressure threshold causes constant flushing.
 add_memory_flags() {
@@ -111,6 +118,7 @@ main() {
   wait_for_external_address
   if [[ $role == master ]]; then
     if has_catalog; then masters=$(<"$config/masters"); else prepare_empty_master; fi
+    use_reverse_dns_to_join
     flags+=("--master_addresses=$masters")
   else
     tserver_can_open || { set_aside; touch "$scratch/began-empty"; }
