@@ -165,6 +165,14 @@ func TestAnEditReplacesAJobOnlyBeforeItsDriverStarts(t *testing.T) {
 	}
 }
 
+func TestAnEditDoesNotEndARunBetweenTwoAttempts(t *testing.T) {
+	s, backup := newStage(t), newBackup("b", "")
+	s.settle(OfBackup(backup))
+	s.run(corev1.PodPending, corev1.ContainerState{}).Status.Failed = 1
+	backup.Generation++
+	assert.Empty(t, s.step(OfBackup(backup)).Delete)
+}
+
 func TestABackupHasItsLocationToItselfAndRestoresShareIt(t *testing.T) {
 	s, waiting, elsewhere := newStage(t), newBackup("waiting", ""), newBackup("elsewhere", "")
 	s.settle(OfRestore(newRestore("one"), nil))

@@ -44,7 +44,7 @@ func outcome(job *batchv1.Job) *batchv1.JobCondition {
 	return nil
 }
 
-// readJob updates a running run, and says whether its driver has started.
+// readJob updates a running run, and says whether any of its attempts has started.
 func readJob(run *v1alpha1.SparkRun, job *batchv1.Job, pods []corev1.Pod, now time.Time) (working bool) {
 	if job == nil {
 		run.State, run.EndTime, run.Message = v1alpha1.RunFailed, &metav1.Time{Time: now}, "The Job was deleted before it ended"
@@ -63,7 +63,7 @@ func readJob(run *v1alpha1.SparkRun, job *batchv1.Job, pods []corev1.Pod, now ti
 	run.Message = said.Message
 	ended := outcome(job)
 	if ended == nil {
-		return pod != nil && pod.Status.Phase != corev1.PodPending
+		return job.Status.Failed > 0 || pod != nil && pod.Status.Phase != corev1.PodPending
 	}
 	run.State, run.EndTime = v1alpha1.RunFailed, &ended.LastTransitionTime
 	switch {

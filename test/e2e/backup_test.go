@@ -5,6 +5,8 @@ package e2e
 import (
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -28,16 +30,14 @@ func TestBackupsOnAClaimRestoreEveryRowAndOverwriteNothing(t *testing.T) {
 	}
 	applyText(t, c, backupClaim)
 	const storage = "storage: {claim: backups, path: kudu/demo}"
-	backup := newSparkTask(t, c, "KuduBackup", "nightly", storage+", retention: {chains: 1}, spark: "+spark)
+	backup := newSparkTask(t, c, "KuduBackup", "nightly", storage+", fullEvery: 999h, retention: {chains: 1}, spark: "+spark)
 	first := backup.requireRun(1, v1alpha1.RunSucceeded, "4 in full")
 	rowsAtFirst := rowsOf(t, c, "events")
 
 	t.Log("A scheduled run is incremental, except for a table whose history is gone. That one's old chain expires.")
 	upsert(t, c, "events", 100, "second")
 	c.CLI("table", "delete", "dropped")
-	// The history must end after the first run's moment, and yet outlast the second run.
-	time.Sleep(time.Until(first.PointInTime.Add(30 * time.Second)))
-	c.CLI("table", "set_extra_config", "forgetful", "kudu.table.history_max_age_sec", fmt.Sprint(int(time.Since(first.PointInTime.Time).Seconds())))
+	backdate(t, filepath.Join(c.ClaimFolder("backups"), "kudu/demo/*-forgetful/*"), 8*24*time.Hour)
 	backup.patch("schedule: '@every 15s'")
 	backup.awaitMessage("Spark is running")
 	backup.patch("suspend: true")
@@ -70,6 +70,17 @@ func TestBackupsOnAClaimRestoreEveryRowAndOverwriteNothing(t *testing.T) {
 		storage, first.PointInTime.UTC().Format(time.RFC3339), spark)).requireRun(1, v1alpha1.RunSucceeded, `Restored "before", "dropped"`)
 	require.Equal(t, rowsAtFirst, rowsOf(t, c, "before"))
 	require.Equal(t, rowsAtFirst, rowsOf(t, c, "dropped"))
+}
+
+// backdate makes the one backup that matches look older than it is.
+func backdate(t *testing.T, pattern string, age time.Duration) {
+	folders, err := filepath.Glob(pattern)
+	require.NoError(t, err)
+	require.Len(t, folders, 1)
+	earlier := fmt.Sprint(time.Now().Add(-age).UnixMilli())
+	harness.Run(t, "sed", "-i", "s/"+filepath.Base(folders[0])+"/"+earlier+"/", filepath.Join(folders[0], ".kudu-metadata.json"))
+	require.NoError(t, os.Remove(filepath.Join(folders[0], "..kudu-metadata.json.crc")))
+	require.NoError(t, os.Rename(folders[0], filepath.Join(filepath.Dir(folders[0]), earlier)))
 }
 
 const executorRights = `
