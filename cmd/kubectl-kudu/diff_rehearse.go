@@ -12,6 +12,7 @@ import (
 	"helm.sh/helm/v3/pkg/chart"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"kuduoperator.io/kudu-operator/internal/cluster"
 	"kuduoperator.io/kudu-operator/internal/observe"
@@ -28,6 +29,8 @@ func (d differ) rehearse(ctx context.Context, live, object *unstructured.Unstruc
 	if err := errors.Join(err, chartErr); err != nil {
 		return err
 	}
+	// The API server has just held the spec to the same schema, and compiling it takes longer than a render.
+	source.Schema = nil
 	reader := newLiveReader(d.everywhere, kuduCluster)
 	s, err := (&observe.Kubernetes{Cache: reader, Live: reader}).Snapshot(ctx, kuduCluster)
 	if err != nil {
@@ -40,7 +43,7 @@ func (d differ) rehearse(ctx context.Context, live, object *unstructured.Unstruc
 	// The release as it stands is rendered while Kudu is read.
 	before := make(chan map[string]fields, 1)
 	go func(s cluster.Snapshot) { before <- currentObjects(source, live, &s) }(*s)
-	if err := read(nil); err != nil {
+	if err := read(changedFlags(found.Fields)); err != nil {
 		return err
 	}
 
@@ -57,7 +60,7 @@ func (d differ) rehearse(ctx context.Context, live, object *unstructured.Unstruc
 		found.Objects, found.Refusals = nil, []plan.Effect{{Name: "ReleaseFailed", Detail: err.Error()}}
 		return ctx.Err()
 	}
-	if found.Preview = plan.New(s).Preview(); len(found.WantFlags) > 0 {
+	if found.Preview = plan.New(s).Preview(); !sets.New(s.AskedFlags...).HasAll(found.WantFlags...) {
 		if err := read(found.WantFlags); err != nil {
 			return err
 		}
@@ -74,6 +77,17 @@ func (d differ) rehearse(ctx context.Context, live, object *unstructured.Unstruc
 		found.Warnings = append(found.Warnings, "None of this happens while spec.paused is set")
 	}
 	return nil
+}
+
+// changedFlags are those that the planner is likely to ask about, which saves a second reading.
+func changedFlags(changes []fieldChange) []string {
+	var names []string
+	for _, change := range changes {
+		if _, name, isFlag := strings.Cut(change.Path, "flags."); isFlag {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // kuduReader returns a function that puts a new reading of Kudu, with the given flags, into the snapshot.

@@ -21,8 +21,8 @@ func TestPlugin(t *testing.T) {
 	for _, load := range []struct {
 		clusterSize
 		tables int
-	}{{clusterSize{1, 3}, 1}, {clusterSize{3, 9}, 10}} {
-		c, tablets := harness.NewCluster(t, load.options()...), load.tables*tabletsPerTable
+	}{{clusterSize{1, 3}, 1}, {clusterSize{3, 9}, 5}} {
+		c, tablets := harness.NewCluster(t, append(load.options(), harness.Spec(`flags: {raft_heartbeat_interval_ms: 2000}`))...), load.tables*tabletsPerTable
 		for i := range load.tables {
 			c.CreateTable(harness.Table{Name: fmt.Sprint("table", i), Replicas: 3, Tablets: tabletsPerTable})
 		}

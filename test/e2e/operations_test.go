@@ -23,6 +23,15 @@ func replaceSpec(uuid string) string {
 	return fmt.Sprintf(`{type: Replace, replace: {uuid: %q}}`, uuid)
 }
 
+// podsMade counts, by name, the pods that the scheduler has ever placed.
+func podsMade(c *harness.Cluster) map[string]int {
+	counts := map[string]int{}
+	for name := range strings.FieldsSeq(c.Kubectl("get", "events", "--field-selector=reason=Scheduled", "--output=jsonpath={.items[*].involvedObject.name}")) {
+		counts[name]++
+	}
+	return counts
+}
+
 func TestOperationsRebalanceRestartAndReplaceUnderWrites(t *testing.T) {
 	t.Parallel()
 	c := harness.NewCluster(t, harness.Masters(1), harness.Spec(`rebalance: {enabled: false}`))
@@ -33,7 +42,7 @@ func TestOperationsRebalanceRestartAndReplaceUnderWrites(t *testing.T) {
 	c.WaitForOperation("even", opSucceeded, "are even")
 	requireEvenOver(t, c, 4)
 
-	replaced := watchReplacements(t, c)
+	made := podsMade(c)
 	c.Ask("a-one", `{type: Restart, restart: {server: demo-tserver-1}}`)
 	c.Ask("b-never", `{type: Restart, cancel: true}`)
 	c.Ask("c-check", `type: Check`)
@@ -41,7 +50,8 @@ func TestOperationsRebalanceRestartAndReplaceUnderWrites(t *testing.T) {
 	c.WaitForOperation("b-never", opCancelled, "before it started")
 	check := c.WaitForOperation("c-check", opSucceeded, "1 tables with 12 tablets, and the replicas' checksums agree")
 	require.False(t, check.StartedAt.Before(restart.FinishedAt))
-	require.Equal(t, []string{"demo-tserver-1"}, slices.DeleteFunc(replaced(), func(pod string) bool { return strings.HasPrefix(pod, check.Job) }))
+	made["demo-tserver-1"]++
+	require.Subset(t, podsMade(c), made)
 
 	c.Ask("master", replaceSpec(uuidOf(t, c, "demo-master-0")))
 	c.WaitForOperation("master", opFailed, "no other master")
@@ -124,12 +134,13 @@ func TestOperationsRunJobsOnce(t *testing.T) {
 func TestOperationsSurviveTheOperatorAndALostNode(t *testing.T) {
 	c := harness.NewCluster(t, harness.Masters(3))
 	writer := writeSomeRows(c, harness.Table{Name: "events", Replicas: 3, Tablets: 4})
-	replaced := watchReplacements(t, c)
 	c.Ask("restart", `{type: Restart, restart: {role: tserver}}`)
-	waitUntil(t, "the first restart", func() bool { return len(replaced()) > 0 })
+	waitUntil(t, "the first restart", func() bool { return podsMade(c)["demo-tserver-2"] > 1 })
 	harness.KillOperator(t)
 	c.WaitForOperation("restart", opSucceeded, "Restarted 3 servers")
-	require.ElementsMatch(t, []string{"demo-tserver-0", "demo-tserver-1", "demo-tserver-2"}, replaced())
+	require.Equal(t, map[string]int{
+		"demo-master-0": 1, "demo-master-1": 1, "demo-master-2": 1, "demo-tserver-0": 2, "demo-tserver-1": 2, "demo-tserver-2": 2,
+	}, podsMade(c))
 
 	node, lost := c.Pods()["demo-tserver-0"].Spec.NodeName, map[string]string{}
 	for name, pod := range c.Pods() {

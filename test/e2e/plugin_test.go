@@ -66,10 +66,9 @@ func TestPluginPredictsAndCarriesOutChanges(t *testing.T) {
 	assert.Regexp(t, `Sets live --flush_threshold_mb=512 on demo-tserver-0, demo-tserver-1, demo-tserver-2\n`, said)
 	assert.Regexp(t, `Moves +9 replicas`, said)
 	assert.EqualValues(t, 1, c.Get().Generation, "diff must change nothing")
-	replaced := watchReplacements(t, c)
 	c.Kubectl("apply", "-f", change)
 	c.WaitReady()
-	assert.ElementsMatch(t, []string{"demo-master-0", "demo-tserver-3"}, replaced())
+	assert.Equal(t, map[string]int{"demo-master-0": 2, "demo-tserver-0": 1, "demo-tserver-1": 1, "demo-tserver-2": 1, "demo-tserver-3": 1}, podsMade(c))
 	assert.Equal(t, 9, c.Ksck().ReplicasByPod()["demo-tserver-3"])
 
 	status := c.Plugin("status")
