@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/go-logr/logr"
@@ -40,8 +39,6 @@ func usageError(format string, args ...any) error {
 }
 
 func main() {
-	// It ends within moments, and collecting garbage would take a good part of them.
-	debug.SetGCPercent(400)
 	log.SetLogger(logr.Discard())
 	klog.SetLogger(logr.Discard())
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
