@@ -126,7 +126,7 @@ func TestOperationsRunJobsOnce(t *testing.T) {
 	c.Kubectl("wait", "--for=delete", "kuduop/copy", "job/"+copied.Job)
 
 	c.Patch(`suspend: demo-tserver-0`)
-	c.WaitForCondition(v1alpha1.ConditionReady, "Suspended")
+	c.WaitForStatus("the old pod to be gone", func(status v1alpha1.KuduClusterStatus) bool { return status.Servers[1].State == "Suspended" })
 	c.Ask("faulty", `{type: Check, check: {checksums: false}}`)
 	c.WaitForOperation("faulty", opFailed, "ksck finds faults")
 }
