@@ -1,6 +1,8 @@
 package helmcharts_test
 
 import (
+	"os"
+	"os/exec"
 	"strings"
 	"testing"
 	"time"
@@ -49,7 +51,7 @@ func TestProbesSuitTheWebPort(t *testing.T) {
 	assert.Nil(t, spnego.ReadinessProbe)
 }
 
-func TestServerWithoutItsPrincipalDoesNotStart(t *testing.T) {
+func TestServersAndJobsCheckTheKeytabFirst(t *testing.T) {
 	const host = "demo-master-0.db.svc.cluster.local"
 	s, keys := newServer(t, "demo-master-0", kerberized("")), keytab.New()
 	s.write("config/master.flags", strings.ReplaceAll(s.read("config/master.flags"), "/etc/kudu-kerberos", s.root))
@@ -67,4 +69,19 @@ func TestServerWithoutItsPrincipalDoesNotStart(t *testing.T) {
 
 	add("kudu/"+host, "EXAMPLE.COM")
 	assert.Contains(t, s.start(), "--principal=kudu/_HOST@EXAMPLE.COM")
+
+	job := func() (string, error) {
+		cmd := exec.Command("bash", "-c", "source kudu/files/job.sh; source kudu/files/job-login.sh", "job", s.path("termination"))
+		cmd.Env = append(os.Environ(), "TMPDIR="+s.root, "KRB5_CLIENT_KTNAME="+s.path("keytab"), "KUDU_PRINCIPAL=kudu/"+host+"@EXAMPLE.COM")
+		output, err := cmd.CombinedOutput()
+		return string(output), err
+	}
+	output, err := job()
+	require.Error(t, err)
+	assert.Contains(t, output, "first principal, which is not a server's")
+	keys = keytab.New()
+	add("kudu/"+host, "EXAMPLE.COM")
+	add("HTTP/"+host, "EXAMPLE.COM")
+	output, err = job()
+	require.NoError(t, err, output)
 }

@@ -23,6 +23,9 @@ var usableTypes = []int32{
 
 // Keytab holds the servers' keys in one realm. It never prints them.
 type Keytab struct {
+	// BeginsWithServer says that the first principal, as which Kudu's own tools log in, is a server's.
+	BeginsWithServer bool
+
 	realm string
 	// keys holds one key for each host and version.
 	keys map[string]map[int]types.EncryptionKey
@@ -37,9 +40,11 @@ func ParseKeytab(file []byte, realm string) (*Keytab, error) {
 		return k, errors.New("it is not a keytab file")
 	}
 	for _, keyType := range slices.Backward(usableTypes) {
-		for _, entry := range parsed.Entries {
+		for i, entry := range parsed.Entries {
 			name := entry.Principal.Components
-			if entry.Key.KeyType != keyType || entry.Principal.Realm != realm || len(name) != 2 || name[0] != service {
+			isServer := entry.Principal.Realm == realm && len(name) == 2 && name[0] == service
+			k.BeginsWithServer = k.BeginsWithServer || isServer && i == 0
+			if !isServer || entry.Key.KeyType != keyType {
 				continue
 			}
 			if k.keys[name[1]] == nil {

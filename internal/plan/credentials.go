@@ -31,7 +31,10 @@ func (v *view) credentialsRefusal() *Stall {
 			}
 		}
 	}
-	if len(missing) == 0 {
+	if len(missing) == 0 && !keytab.BeginsWithServer {
+		return stalled("BadCredentials", "Kudu's tools log in as the first principal of the keytab in Secret %q, which is not a server's. Put %s first.",
+			v.Spec.Security.Kerberos.KeytabSecretName, keytab.Principal(v.Server(cluster.MasterGroup, 0).Host()))
+	} else if len(missing) == 0 {
 		return nil
 	}
 	names := strings.Join(missing[:min(len(missing), principalsNamed)], ", ")

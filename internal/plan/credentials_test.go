@@ -39,6 +39,9 @@ func TestNewAndLeavingServersNeedTheirPrincipals(t *testing.T) {
 	f.giveKeys(1, 1, 1)
 	require.Nil(t, refusal())
 
+	f.Credentials.Keytab.BeginsWithServer = false
+	require.Contains(t, refusal().Message, "Put kudu/demo-master-0.db.svc.cluster.local@R first")
+
 	f.Spec.TServer.Replicas = 10
 	require.Contains(t, refusal().Message, "kudu/demo-tserver-7.db.svc.cluster.local@R and 2 more")
 

@@ -161,10 +161,7 @@ func TestKerberosIsTurnedOnWhileHibernatedAndACertificateIsRenewed(t *testing.T)
 
 func TestChartAloneRunsItsJobsAndGuardsOnASecuredCluster(t *testing.T) {
 	t.Parallel()
-	realm := harness.NewKerberos(t)
-	// Tools must not log in as the keytab's first principal.
-	realm.AddKeys("HTTP", "demo-master-0")
-	realm.AddKeys("kudu", "demo-master-0", "demo-master-1", "demo-master-2", "demo-tserver-a-0", "demo-tserver-a-1", "demo-tserver-b-0", "demo-tserver-c-0")
+	realm := harness.NewKerberos(t, "demo-master-0", "demo-master-1", "demo-master-2", "demo-tserver-a-0", "demo-tserver-a-1", "demo-tserver-b-0", "demo-tserver-c-0")
 	realm.IssueCertificate(webSecret)
 	c := harness.NewChart(t, harness.Helm3, securedSample(t, realm, harness.Spec(
 		"tserver: {replicas: 0, pools: {a: {replicas: 2, zone: zone-1}, b: {replicas: 1, zone: zone-2}, c: {replicas: 1, zone: zone-3}}}"))...)

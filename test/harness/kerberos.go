@@ -53,9 +53,7 @@ func NewKerberos(t *testing.T, pods ...string) *Kerberos {
 	k := &Kerberos{kdc.Start(t, nodes.Items[0].Status.Addresses[0].Address), NewNamespace(t), t}
 	logins.Store(k.Namespace, k.Login("admin"))
 	k.put(&corev1.ConfigMap{ObjectMeta: k.named(KerberosConfigMap), Data: map[string]string{"krb5.conf": k.Config}})
-	if len(pods) > 0 {
-		k.AddKeys("kudu", pods...)
-	}
+	k.AddKeys("kudu", pods...)
 	return k
 }
 

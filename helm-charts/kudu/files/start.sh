@@ -18,8 +18,6 @@ source "$config/disks.sh"
 source "$config/catalog.sh"
 # shellcheck source-path=SCRIPTDIR source=external.sh
 source "$config/external.sh"
-# shellcheck source-path=SCRIPTDIR source=login.sh
-source "$config/login.sh"
 
 # They are passed as arguments, because Kudu skips a flag file's bad lines in silence.
 read_flags() { mapfile -t flags <"$config/$group.flags"; }

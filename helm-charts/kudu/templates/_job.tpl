@@ -6,7 +6,7 @@ The pod of a Job or test. Takes "root", "role" (its component), "scripts" (names
 {{- $values := .root.Values }}
 {{- $master := dict "root" .root "role" "master" }}
 {{- $script := "" }}
-{{- range concat (list "job" "login") .scripts }}
+{{- range concat (list "job" "job-login") .scripts }}
   {{- $script = print $script ($.root.Files.Get (printf "files/%s.sh" .)) }}
 {{- end }}
 {{- /* Argo CD runs a hook before it creates anything else. */}}
