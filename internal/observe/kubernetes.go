@@ -84,12 +84,7 @@ func (k *Kubernetes) Snapshot(ctx context.Context, kuduCluster *v1alpha1.KuduClu
 			return nil, err
 		}
 	}
-	owned := map[cluster.GroupID]*appsv1.StatefulSet{}
-	for _, set := range sets.Items {
-		if name, ok := parseServerName(set.Name + "-0"); ok && name.cluster == s.Name && metav1.IsControlledBy(&set, kuduCluster) {
-			owned[name.group], groupOf(s, name.group).Set = &set, readSet(&set)
-		}
-	}
+	owned := addSets(s, kuduCluster, sets.Items)
 	for _, service := range services.Items {
 		if name, ok := parseServerName(service.Name); ok && name.cluster == s.Name && service.DeletionTimestamp == nil {
 			groupOf(s, name.group).Services = max(s.Group(name.group).Services, name.ordinal+1)
@@ -125,6 +120,17 @@ func (k *Kubernetes) Snapshot(ctx context.Context, kuduCluster *v1alpha1.KuduClu
 	k.forgetAllBut(present)
 	addRecordedPools(s, owned)
 	return s, errors.Join(k.addZones(ctx, s), k.addSetProblems(ctx, s, owned), k.addReferences(ctx, s), k.addCredentials(ctx, s), k.addRebalancer(ctx, s, kuduCluster, pods.Items))
+}
+
+// addSets returns the StatefulSets that the cluster owns, by group.
+func addSets(s *cluster.Snapshot, kuduCluster client.Object, sets []appsv1.StatefulSet) map[cluster.GroupID]*appsv1.StatefulSet {
+	owned := map[cluster.GroupID]*appsv1.StatefulSet{}
+	for _, set := range sets {
+		if name, ok := parseServerName(set.Name + "-0"); ok && name.cluster == s.Name && metav1.IsControlledBy(&set, kuduCluster) {
+			owned[name.group], groupOf(s, name.group).Set = &set, readSet(&set)
+		}
+	}
+	return owned
 }
 
 func (k *Kubernetes) list(ctx context.Context, kuduCluster client.Object, into client.ObjectList) error {
