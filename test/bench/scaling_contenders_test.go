@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"slices"
 	"strings"
@@ -103,9 +104,15 @@ func (s *scalingStage) addTServers(t *testing.T, to int) {
 	s.Patch(fmt.Sprintf("tserver: {replicas: %d}", to))
 	await(func(ctx context.Context) bool {
 		tservers, _ := s.client.TServers(ctx, s.masters)
-		return len(tservers) == to && !slices.ContainsFunc(tservers, func(r kudu.Registration) bool { return s.client.CheckIdentity(ctx, r.Server) != nil })
+		return len(tservers) == to && !slices.ContainsFunc(tservers, unreachable)
 	})
 	s.Patch("paused: true")
+}
+
+// unreachable dials afresh and briefly. A dial that began before the Service had its route would hang for seconds.
+func unreachable(tserver kudu.Registration) bool {
+	connection, err := net.DialTimeout("tcp", tserver.Address, 5*eagerPoll)
+	return err != nil || connection.Close() != nil
 }
 
 // copied returns what the first servers have fetched since they started, by their own metrics.
