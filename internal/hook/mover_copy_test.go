@@ -2,7 +2,9 @@ package hook
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"net"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -13,6 +15,7 @@ import (
 
 	"kuduoperator.io/kudu-operator/internal/cluster"
 	"kuduoperator.io/kudu-operator/internal/kudu"
+	"kuduoperator.io/kudu-operator/internal/placement"
 )
 
 // followCopies follows moves whose copies take a simulated hour, and show a new block at the given interval.
@@ -65,4 +68,30 @@ func TestSlowCopiesAreFollowedToTheEndWithNoMoreCallsThanOne(t *testing.T) {
 func TestStuckCopyIsReported(t *testing.T) {
 	_, err := followCopies(t, 1, 2*time.Hour)
 	require.ErrorContains(t, err, `a copy to it makes no progress (last state: "block 0")`)
+}
+
+func TestTheLeaderSendsAHugeTabletWithinItsZone(t *testing.T) {
+	task := &moverTask{bytes: 20 << 30, leader: "a1", members: []string{"a1", "a2", "b1"}}
+	zones := map[string]string{"a1": "a", "a2": "a", "a3": "a", "b1": "b", "b2": "b", "c1": "c"}
+	for to, senders := range map[string][]string{"a3": {"a1"}, "c1": {"a1"}, "b2": {"b1"}} {
+		assert.Equal(t, senders, task.sendersFor(placement.Move{From: "a1", To: to}, zones), to)
+	}
+}
+
+func TestALeavingLeaderStaysUntilAHugeCopyEnds(t *testing.T) {
+	client := kudu.NewClient(func(context.Context, string) (net.Conn, error) { return nil, errors.New("unreachable") })
+	defer client.Close()
+	handsOff := func(bytes int64, copied bool) bool {
+		task := &moverTask{tablet: "t", bytes: bytes, legs: []moverLeg{{from: "old", to: "new"}}}
+		flight := &moveInFlight{raftGroup: newMover(client, cluster.Kudu{}).follow(task), task: task, freeSlot: func() {}, copies: map[string]*copyWatch{}}
+		require.Error(t, flight.advance(t.Context(), kudu.Consensus{Leader: "old", Peers: []kudu.Peer{
+			{Server: kudu.Server{UUID: "old"}, Voter: true, Leaving: true},
+			{Server: kudu.Server{UUID: "other"}, Voter: true},
+			{Server: kudu.Server{UUID: "new"}, Voter: copied},
+		}}))
+		return len(flight.transfers) > 0
+	}
+	assert.True(t, handsOff(100<<20, false))
+	assert.False(t, handsOff(20<<30, false))
+	assert.True(t, handsOff(20<<30, true))
 }

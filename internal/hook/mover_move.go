@@ -134,7 +134,8 @@ func (f *moveInFlight) advance(ctx context.Context, state kudu.Consensus) error 
 
 	waitingFor := fmt.Errorf("the master has not replaced its replica on tserver %s", state.Peers[leaving].UUID)
 	// A master never evicts a leader, so a move off the leader would wait for ever.
-	if leader, _ := state.Peer(state.Leader); leader.Leaving {
+	// But a successor would not keep the log that a huge copy needs.
+	if leader, _ := state.Peer(state.Leader); leader.Leaving && (len(copying) == 0 || !f.task.huge()) {
 		if successor, found := f.chooseSuccessor(state); found && successor.Voter {
 			waitingFor = f.transfer(ctx, state, successor)
 		}

@@ -10,6 +10,10 @@ import (
 // smallTablet is the size, with the preallocated log, below which a move is mostly Raft's work and not the copy.
 const smallTablet = 32 << 20
 
+// hugeTablet is the size above which a copy may outlast the 640 MiB of log that a leader keeps for its peers.
+// Only a copy's sender keeps more, and a new replica that the leader cannot catch up is thrown away.
+const hugeTablet = 1 << 30
+
 // moverTask is a hand-off, or the moves of one tablet that begin in one config change.
 type moverTask struct {
 	tablet string
@@ -34,6 +38,8 @@ type moverLeg struct {
 }
 
 func (t *moverTask) small() bool { return t.bytes < smallTablet }
+
+func (t *moverTask) huge() bool { return t.bytes > hugeTablet }
 
 func (t *moverTask) sources() (uuids []string) {
 	for _, leg := range t.legs {
@@ -114,14 +120,15 @@ func (t *moverTask) mayInclude(move placement.Move, zones map[string]string, lim
 }
 
 // sendersFor returns the members in the target's zone, or all if it has none. The leader, which has the most
-// to do, comes last. But it sends a small tablet if it can, since any other sender costs a config change.
+// to do, comes last. But it sends a small tablet if it can, since any other sender costs a config change,
+// and a huge one, so that it keeps the log that the copy will need.
 func (t *moverTask) sendersFor(move placement.Move, zones map[string]string) []string {
 	senders := slices.DeleteFunc(slices.Clone(t.members), func(uuid string) bool { return zones[uuid] != zones[move.To] })
 	if len(senders) == 0 {
 		senders = slices.Clone(t.members)
 	}
 	if i := slices.Index(senders, t.leader); i >= 0 {
-		if t.small() && t.leader != move.From {
+		if t.huge() || t.small() && t.leader != move.From {
 			return []string{t.leader}
 		}
 		senders = append(slices.Delete(senders, i, i+1), t.leader)
