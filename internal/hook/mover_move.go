@@ -55,6 +55,7 @@ func (f *moveInFlight) start(ctx context.Context, state kudu.Consensus) error {
 		targets = append(targets, f.server(uuid))
 	}
 	leader, _ := state.Peer(state.Leader)
+	f.task.ordered = true
 	if err := f.client.StartMove(ctx, leader.Server, f.tablet, state.Index, f.task.sources(), targets); err != nil {
 		return err
 	}

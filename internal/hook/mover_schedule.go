@@ -29,6 +29,8 @@ type moverLoad struct {
 	bytes  int64
 	// paidAt is when the copies begun so far would have ended at the capped rate.
 	paidAt time.Time
+	// payer is the task that last moved paidAt.
+	payer *moverTask
 }
 
 func newSchedule(tasks []*moverTask, limits cluster.MoveLimits) *moverSchedule {
@@ -78,8 +80,8 @@ func (s *moverSchedule) admit(now time.Time) (admitted []*moverTask, again time.
 		}
 		s.holdsSlot[task] = true
 		for _, leg := range task.legs {
-			s.pace(s.sending, leg.sender, task.bytes, now)
-			s.pace(s.receiving, leg.to, task.bytes, now)
+			s.pace(s.sending, leg.sender, task, now)
+			s.pace(s.receiving, leg.to, task, now)
 		}
 		admitted = append(admitted, task)
 		return true
@@ -123,7 +125,7 @@ func (s *moverSchedule) reserve(task *moverTask, now time.Time) bool {
 
 func (s *moverSchedule) charge(legs []moverLeg, sign int, bytes int64) {
 	add := func(load moverLoad) moverLoad {
-		return moverLoad{load.copies + sign, load.bytes + int64(sign)*bytes, load.paidAt}
+		return moverLoad{load.copies + sign, load.bytes + int64(sign)*bytes, load.paidAt, load.payer}
 	}
 	for _, leg := range legs {
 		s.sending[leg.sender] = add(s.sending[leg.sender])
@@ -131,7 +133,7 @@ func (s *moverSchedule) charge(legs []moverLeg, sign int, bytes int64) {
 	}
 }
 
-func (s *moverSchedule) pace(loads map[string]moverLoad, server string, bytes int64, now time.Time) {
+func (s *moverSchedule) pace(loads map[string]moverLoad, server string, task *moverTask, now time.Time) {
 	if s.limits.BytesPerSecond == 0 {
 		return
 	}
@@ -139,8 +141,20 @@ func (s *moverSchedule) pace(loads map[string]moverLoad, server string, bytes in
 	if load.paidAt.Before(now) {
 		load.paidAt = now
 	}
-	load.paidAt = load.paidAt.Add(time.Duration(float64(bytes) / float64(s.limits.BytesPerSecond) * float64(time.Second)))
+	load.paidAt = load.paidAt.Add(time.Duration(float64(task.bytes) / float64(s.limits.BytesPerSecond) * float64(time.Second)))
+	load.payer = task
 	loads[server] = load
+}
+
+// refund spares others the wait for copies that never began, such as those of a dropped table.
+func (s *moverSchedule) refund(task *moverTask) {
+	for _, loads := range []map[string]moverLoad{s.sending, s.receiving} {
+		for server, load := range loads {
+			if load.payer == task {
+				loads[server] = moverLoad{copies: load.copies, bytes: load.bytes}
+			}
+		}
+	}
 }
 
 // freeSlot lets other tablets start while this task waits for its last steps.
@@ -156,6 +170,9 @@ func (s *moverSchedule) finish(task *moverTask, succeeded bool) {
 	s.freeSlot(task)
 	s.count(task, -1)
 	if !succeeded {
+		if !task.inFlight && !task.ordered {
+			s.refund(task)
+		}
 		for _, dropped := range task.later {
 			s.count(dropped, -1)
 		}

@@ -98,6 +98,19 @@ func TestRateCapSpacesOutTheCopiesOfEachServer(t *testing.T) {
 	assert.Zero(t, again)
 }
 
+func TestRateCapChargesOnlyForCopiesThatWereOrdered(t *testing.T) {
+	limits := generous
+	limits.BytesPerSecond = 1
+	for ordered, waits := range map[bool]bool{false: false, true: true} {
+		failing := copyTask("1", "a", "b", 1<<30)
+		schedule := newSchedule([]*moverTask{failing, copyTask("2", "a", "b", 1)}, limits)
+		require.Equal(t, []*moverTask{failing}, admitted(schedule))
+		failing.ordered = ordered
+		schedule.finish(failing, false)
+		assert.Equal(t, waits, len(admitted(schedule)) == 0)
+	}
+}
+
 func TestFailedMoveDropsTheTabletsLaterMoves(t *testing.T) {
 	first, other := copyTask("t", "a", "b", 5), copyTask("other", "a", "b", 1)
 	schedule := newSchedule([]*moverTask{first, copyTask("t", "a", "c", 5), other}, generous)

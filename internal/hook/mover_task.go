@@ -23,6 +23,8 @@ type moverTask struct {
 	legs   []moverLeg
 	// inFlight marks moves that had begun before this run.
 	inFlight bool
+	// ordered says that this run has asked Kudu for the moves.
+	ordered bool
 	// members are the servers, sorted, that the plan expects to hold the tablet before this task.
 	members []string
 	// later are the tablet's tasks after this one.
