@@ -94,8 +94,18 @@ func planOfMoves(plan func([]placement.Server, []placement.Tablet) ([]placement.
 	}
 }
 
-func planOfLeaders(_ *testing.T, servers []placement.Server, tablets []placement.Tablet) (int, map[string]int) {
-	return len(placement.Leaders(servers, tablets)), map[string]int{}
+func planOfLeaders(t *testing.T, servers []placement.Server, tablets []placement.Tablet) (int, map[string]int) {
+	handoffs, counts := placement.Leaders(servers, tablets), map[string]int{}
+	for _, tablet := range tablets {
+		counts[tablet.Leader]++
+	}
+	for _, handoff := range handoffs {
+		counts[handoff.From]--
+		counts[handoff.To]++
+	}
+	led := slices.Collect(maps.Values(counts))
+	require.LessOrEqual(t, slices.Max(led)-slices.Min(led), 1, "uneven among the servers with replicas: %v", led)
+	return len(handoffs), counts
 }
 
 func (s simulation) build() ([]placement.Server, []placement.Tablet) {
