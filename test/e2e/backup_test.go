@@ -70,6 +70,15 @@ func TestBackupsOnAClaimRestoreEveryRowAndOverwriteNothing(t *testing.T) {
 		storage, first.PointInTime.UTC().Format(time.RFC3339), spark)).requireRun(1, v1alpha1.RunSucceeded, `Restored "before", "dropped"`)
 	require.Equal(t, rowsAtFirst, rowsOf(t, c, "before"))
 	require.Equal(t, rowsAtFirst, rowsOf(t, c, "dropped"))
+
+	t.Log("A file that has gone missing fails the restore.")
+	files, err := filepath.Glob(filepath.Join(c.ClaimFolder("backups"), "kudu/demo/*-events/*/part-*.parquet"))
+	require.NoError(t, err)
+	require.NotEmpty(t, files)
+	require.NoError(t, os.Remove(files[0]))
+	newSparkTask(t, c, "KuduRestore", "damaged", storage+", tables: [events], tableSuffix: _damaged, spark: "+spark).
+		requireRun(1, v1alpha1.RunFailed, filepath.Base(files[0])+" was removed")
+	require.NotContains(t, tablesOf(c), "events_damaged")
 }
 
 // backdate makes the one backup that matches look older than it is.

@@ -12,14 +12,16 @@ def back_up(request, kudu, files, now):
     location.note_dropped(set(tables.values()), now)
 
     names = request.get("tables") or sorted(name for name in tables if not STAGING.search(name))
-    kinds, failures = [], {}
+    kinds, failures = {}, {}
     for name in names:
         print(f'Backing up "{name}"', flush=True)
         # One table's failure must not cost the others their backup.
         try:
             if name not in tables:
                 raise Refusal("it does not exist")
-            kinds.append(back_up_table(request, kudu, location, name, tables[name], now))
+            kind = back_up_table(request, kudu, location, name, tables[name], now)
+            note_files(Location(files, request["root"]), tables[name], now)
+            kinds[name] = kind
         except Exception as error:
             print(f'Cannot back up "{name}": {error}', flush=True)
             # A table that was dropped meanwhile is no longer one of "all".
@@ -30,10 +32,13 @@ def back_up(request, kudu, files, now):
         kind = Refusal if all(isinstance(error, Refusal) for error in failures.values()) else RuntimeError
         raise kind(f'Backed up {len(kinds)} of {len(names)} tables, but not {listed(failures)}. "{name}": {error}')
 
-    summary = f"Tables backed up: {kinds.count('full')} in full, {kinds.count('incremental')} incrementally"
+    location.note_run(now, {name: tables[name] for name in kinds})
+    full = list(kinds.values()).count("full")
+    summary = f"Tables backed up: {full} in full, {len(kinds) - full} incrementally"
     if "retention" in request:
         location = Location(files, request["root"])
         deleted = sum(retain(location, tables[name], now, request["retention"]) for name in names)
+        location.forget_expired_runs()
         summary += f". Expired backups deleted: {deleted}"
     return now, summary
 
@@ -42,7 +47,7 @@ def back_up_table(request, kudu, location, name, table_id, now):
     backups = location.backups(table_id)
     if any(backup.end >= now for backup in backups):
         raise RuntimeError("it has a backup from the future. Check the clocks of the nodes")
-    if not needs_full(backups, now, request["fullEveryMs"]):
+    if not needs_full(backups, now, request["fullEveryMs"]) and is_sound(location, chains_of(backups)[-1]):
         try:
             kudu.back_up(name, now, full=False)
             return "incremental"
@@ -54,6 +59,23 @@ def back_up_table(request, kudu, location, name, table_id, now):
             Location(location.files, location.root).delete_unfinished(table_id, lambda time: time == now)
     kudu.back_up(name, now, full=True)
     return "full"
+
+
+def is_sound(location, chain):
+    """An incremental backup is only as good as the chain that it continues."""
+    for backup in chain:
+        if not location.has_file_list(backup) or location.damage(backup):
+            print(f"The files of {backup.path} are damaged or not listed, so this backup is full.", flush=True)
+            return False
+    return True
+
+
+def note_files(location, table_id, now):
+    backup = location.backup_at(table_id, now)
+    if not backup:
+        # Apache's job goes by the name.
+        raise RuntimeError("another table has taken its name during the run")
+    location.note_files(backup)
 
 
 def retain(location, table_id, now, retention):

@@ -92,6 +92,16 @@ def choose(histories, wanted, time):
     return {name: by_name[name] for name in wanted}
 
 
+def refuse_lost_backups(histories, wanted, time, run_time, run_tables):
+    """Without the newest backup that a run has made, a table would get older rows or be left out, in silence."""
+    ends = {table_id: [backup.end for backup in history.backups] for table_id, history in histories.items()}
+    lost = [name for name, table_id in run_tables.items()
+            if (name in wanted or not wanted) and not any(run_time <= end <= time for end in ends.get(table_id, []))]
+    if lost:
+        raise Refusal(f"The run at that time backed up {listed(lost)}, but the folder {run_time} or its metadata is gone. "
+                      "Put it back, choose another pointInTime, or list other tables")
+
+
 def listed(names):
     names = sorted(names)
     return ", ".join(f'"{name}"' for name in names[:10]) + (f" and {len(names) - 10} more" if len(names) > 10 else "")

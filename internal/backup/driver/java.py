@@ -87,8 +87,9 @@ class Files:
 
     @plain_errors
     def list(self, folder):
+        """Maps the names in a folder to their sizes."""
         folder = self.path(folder)
-        return [entry.getPath().getName() for entry in self.system.listStatus(folder)] if self.system.exists(folder) else []
+        return {entry.getPath().getName(): entry.getLen() for entry in self.system.listStatus(folder)} if self.system.exists(folder) else {}
 
     @plain_errors
     def read(self, file):
@@ -101,8 +102,12 @@ class Files:
             stream.close()
 
     @plain_errors
-    def touch(self, file):
-        self.system.create(self.path(file)).close()
+    def write(self, file, text=""):
+        stream = self.system.create(self.path(file))
+        try:
+            stream.write(text.encode())
+        finally:
+            stream.close()
 
     @plain_errors
     def delete(self, path):

@@ -1,4 +1,4 @@
-"""The folder of backups: Apache's layout, and empty files that Apache's jobs ignore."""
+"""The folder of backups: Apache's layout, and files of our own that Apache's jobs ignore."""
 import json
 import math
 import re
@@ -6,6 +6,9 @@ import re
 from chains import Backup, History, Refusal
 
 METADATA = ".kudu-metadata.json"
+# Apache's job restores whatever it finds, so these two say what there should be.
+FILE_LIST = ".kudu-files.json"
+RUNS = ".kudu-runs"
 CLUSTER_MARK = ".kudu-cluster-"
 DROPPED_MARK = ".dropped-"
 EXPIRED_MARK = ".expired-"
@@ -13,7 +16,7 @@ TABLE_FOLDER = re.compile(r"([0-9a-f]{32})-.*")
 
 
 class Location:
-    """Reads and changes the folder through files, which has list, read, touch and delete."""
+    """Reads and changes the folder through files, which has list, read, write and delete."""
 
     def __init__(self, files, root):
         self.files, self.root = files, root
@@ -32,13 +35,16 @@ class Location:
         if self.cluster_ids or (self.folders and not self.folders.keys() & table_ids):
             raise Refusal("The location holds the backups of another Kudu cluster, or of an earlier one with this name. "
                           "They are untouched. Create a KuduBackup with another storage.path")
-        self.files.touch(f"{self.root}/{CLUSTER_MARK}{cluster_id}")
+        self.files.write(f"{self.root}/{CLUSTER_MARK}{cluster_id}")
 
     def _entries(self, table_id):
         return [(name, f"{folder}/{name}") for folder in self.folders.get(table_id, []) for name in self.files.list(folder)]
 
     def backups(self, table_id):
         return list(filter(None, (self.read(path) for name, path in self._entries(table_id) if name.isdigit())))
+
+    def backup_at(self, table_id, time):
+        return next(filter(None, (self.read(f"{folder}/{time}") for folder in self.folders.get(table_id, []))), None)
 
     def read(self, path):
         """Returns None for a backup that was never finished."""
@@ -50,6 +56,48 @@ class Location:
             return Backup(fields["tableId"], fields["tableName"], int(fields.get("fromMs", 0)), int(fields["toMs"]), path)
         except (ValueError, KeyError):
             raise Refusal(f"{path}/{METADATA} is damaged. Move its folder out of the location") from None
+
+    def _data_files(self, backup):
+        # Spark reads all but these.
+        return {name: size for name, size in self.files.list(backup.path).items() if not name.startswith((".", "_"))}
+
+    def note_files(self, backup):
+        self.files.write(f"{backup.path}/{FILE_LIST}", json.dumps(self._data_files(backup)))
+
+    def has_file_list(self, backup):
+        return self.files.read(f"{backup.path}/{FILE_LIST}") is not None
+
+    def damage(self, backup):
+        """Names a file that is not as it was written. It is None if there is none, or no list to tell by."""
+        text = self.files.read(f"{backup.path}/{FILE_LIST}")
+        if text is None:
+            return None
+        try:
+            changed = json.loads(text).items() ^ self._data_files(backup).items()
+        except ValueError:
+            return f"{backup.path}/{FILE_LIST}"
+        return f"{backup.path}/{min(changed)[0]}" if changed else None
+
+    def _run_times(self):
+        return [int(name) for name in self.files.list(f"{self.root}/{RUNS}") if name.isdigit()]
+
+    def note_run(self, time, tables):
+        self.files.write(f"{self.root}/{RUNS}/{time}", json.dumps(tables))
+
+    def last_run(self, time):
+        """Returns the last good run at or before that time: its own time, and its tables' IDs by name."""
+        run = max((run for run in self._run_times() if run <= time), default=0)
+        path = f"{self.root}/{RUNS}/{run}"
+        try:
+            return run, json.loads(self.files.read(path)) if run else {}
+        except ValueError:
+            raise Refusal(f"{path} is damaged. Delete it") from None
+
+    def forget_expired_runs(self):
+        oldest = min((int(name) for table_id in self.folders for name, _ in self._entries(table_id) if name.isdigit()), default=0)
+        for run in self._run_times():
+            if run < oldest:
+                self.files.delete(f"{self.root}/{RUNS}/{run}")
 
     def delete(self, backup):
         # Without its metadata a half-deleted backup is never restored.
@@ -67,7 +115,7 @@ class Location:
 
     def _mark_once(self, table_id, prefix, time):
         if not self._marks(table_id, prefix):
-            self.files.touch(f"{self.folders[table_id][0]}/{prefix}{time}")
+            self.files.write(f"{self.folders[table_id][0]}/{prefix}{time}")
 
     def history(self, table_id):
         dropped, expired = (min(self._marks(table_id, prefix), default=math.inf) for prefix in (DROPPED_MARK, EXPIRED_MARK))

@@ -5,7 +5,7 @@ rename onto a name that is taken, so nothing is overwritten, and a failure block
 """
 import re
 
-from chains import Refusal, choose, listed
+from chains import Refusal, choose, listed, refuse_lost_backups
 from location import Location
 
 # The digits come from the KuduRestore's UID, which proves whose table it is.
@@ -17,21 +17,36 @@ def restore(request, kudu, files, now):
     drop_staging(kudu, request["id"])
     time = request.get("pointInTimeMs", now)
     location = Location(files, request["root"])
-    paths = choose(map(location.history, location.folders), request.get("tables", []), time)
+    histories = {table_id: location.history(table_id) for table_id in location.folders}
+    paths = choose(histories.values(), request.get("tables", []), time)
+    refuse_lost_backups(histories, request.get("tables", []), time, *location.last_run(time))
     targets = free_targets(request, kudu, paths)
+    refuse_damage(location, paths, targets)
     try:
         staged = {name: kudu.restore(name, paths[name][-1].end, f"_restoring_{request['id']}_{index}")
                   for index, name in enumerate(targets)}
-        for name in targets:
-            if not all(location.read(backup.path) for backup in paths[name]):
-                raise Refusal(f'A backup of "{name}" was deleted during the restore. Choose a later pointInTime')
+        refuse_damage(location, paths, targets)
         publish(kudu, staged, targets)
     finally:
         drop_staging(kudu, request["id"])
     summary = f"Restored {listed(targets.values()) or 'no table'}"
     if len(targets) < len(paths):
         summary += f". Left out, as their names are taken: {listed(paths.keys() - targets.keys())}"
+    unchecked = [name for name in targets if not all(map(location.has_file_list, paths[name]))]
+    if unchecked:
+        summary += f". Not checked for missing files, as their backups have no list: {listed(unchecked)}"
     return max(path[-1].end for path in paths.values()), summary
+
+
+def refuse_damage(location, paths, names):
+    for name in names:
+        for backup in paths[name]:
+            if not location.read(backup.path):
+                raise Refusal(f'A backup of "{name}" was deleted during the restore. Choose a later pointInTime')
+            file = location.damage(backup)
+            if file:
+                raise Refusal(f'A backup of "{name}" is damaged: {file} was removed, changed or added. '
+                              "Mend that, choose another pointInTime, or list other tables")
 
 
 def free_targets(request, kudu, names):

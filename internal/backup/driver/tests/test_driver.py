@@ -5,7 +5,7 @@ import unittest
 
 from backup import back_up
 from chains import DAY_MS, Backup, Refusal, expired, needs_full, restore_path
-from location import METADATA, Location
+from location import FILE_LIST, METADATA, Location
 from restore import restore
 
 A, B = "a" * 32, "b" * 32
@@ -14,12 +14,12 @@ OWN, FOREIGN = "0" * 12, "1" * 12
 
 class Files(dict):
     def list(self, folder):
-        return sorted({path[len(folder) + 1:].split("/")[0] for path in self if path.startswith(folder + "/")})
+        return {path[len(folder) + 1:].split("/")[0]: len(text) for path, text in self.items() if path.startswith(folder + "/")}
 
     read = dict.get
 
-    def touch(self, path):
-        self[path] = ""
+    def write(self, path, text=""):
+        self[path] = text
 
     def delete(self, gone):
         for path in [path for path in self if (path + "/").startswith(gone + "/")]:
@@ -42,7 +42,7 @@ class Kudu:
         path = f"/r/{table_id}-{name}/{time}"
         if self.files.list(path):
             raise RuntimeError("path exists")
-        self.files.touch(path + "/part")
+        self.files.write(path + "/part", "rows")
         if (name, full) in self.errors:
             raise RuntimeError(self.errors[name, full])
         self.files[f"{path}/{METADATA}"] = json.dumps({"tableId": table_id, "tableName": name, "fromMs": str(start), "toMs": str(time)})
@@ -116,7 +116,8 @@ class Runs(unittest.TestCase):
         self.assertEqual(([10], [10, 200]), (self.times(A), self.times(B)))
         self.kudu.errors.clear()
         self.back_up(400, retention={"chains": 1})
-        self.assertEqual([".expired-10", "400"], self.files.list(f"/r/{A}-a"))
+        self.assertEqual([".expired-10", "400"], sorted(self.files.list(f"/r/{A}-a")))
+        self.assertEqual(["400"], list(self.files.list("/r/.kudu-runs")))
 
     def test_lost_history_starts_a_new_chain(self):
         self.kudu.errors["a", False] = "earlier than the ancient history mark"
@@ -157,6 +158,56 @@ class Runs(unittest.TestCase):
         self.files.delete(f"/r/{A}-a/20")
         with self.assertRaisesRegex(Refusal, "builds on is missing"):
             self.restore()
+
+    def test_a_file_that_is_missing_cut_short_or_foreign_is_refused_and_ends_its_chain(self):
+        for damage in (lambda: self.files.delete(f"/r/{A}-a/10/part"), lambda: self.files.write(f"/r/{A}-a/10/part", "ro"),
+                       lambda: self.files.write(f"/r/{A}-a/10/part2"), lambda: self.files.write(f"/r/{A}-a/10/{FILE_LIST}")):
+            self.setUp()
+            self.back_up(20)
+            damage()
+            self.target.errors["a"] = "it must not begin"
+            with self.assertRaisesRegex(Refusal, f'"a" is damaged: /r/{A}-a/10/'):
+                self.restore()
+            self.target.errors.clear()
+            self.assertIn("1 in full, 1 incrementally", self.back_up(30))
+            self.assertEqual({"a": "a@30", "b": "b@30"}, self.restore())
+
+    def test_a_file_that_goes_during_the_restore_yields_no_table(self):
+        self.target.after_restore = lambda: self.files.delete(f"/r/{B}-b/10/part")
+        with self.assertRaisesRegex(Refusal, '"b" is damaged'):
+            self.restore()
+        self.assertEqual({}, self.target.names)
+
+    def test_a_lost_newest_backup_or_table_is_refused(self):
+        self.back_up(20)
+        for lost in (f"/r/{A}-a/20", f"/r/{A}-a"):
+            self.files.delete(lost)
+            with self.assertRaisesRegex(Refusal, 'backed up "a", but the folder 20'):
+                self.restore()
+        self.assertEqual({"b": "b@20"}, self.restore(tables=["b"]))
+
+    def test_the_folder_of_a_dropped_table_may_be_deleted(self):
+        del self.kudu.names["a"]
+        self.back_up(20)
+        self.files.delete(f"/r/{A}-a")
+        self.assertEqual({"b": "b@20"}, self.restore())
+
+    def test_a_backup_by_apaches_job_alone_is_restored_and_said_to_be_unchecked(self):
+        self.kudu.back_up("a", 20, full=False)
+        summary = restore({"root": "/r", "id": OWN}, self.target, self.files, 1000)[1]
+        self.assertRegex(summary, 'Not checked for missing files.*: "a"$')
+        self.assertEqual({"a": "a@20", "b": "b@10"}, self.target.names)
+
+    def test_a_table_that_loses_its_name_during_the_run_fails_it(self):
+        back_up_table = self.kudu.back_up
+
+        def swap_first(name, time, full):
+            self.kudu.names.update(a="c" * 32, old=A)
+            back_up_table(name, time, True)
+
+        self.kudu.back_up = swap_first
+        with self.assertRaisesRegex(RuntimeError, 'but not "a".*taken its name'):
+            self.back_up(20)
 
     def test_a_failed_restore_leaves_nothing_and_drops_only_its_own_tables(self):
         others = {"mine": "x", f"a_restoring_{FOREIGN}_0": "y"}
