@@ -46,7 +46,7 @@ func whyJobFailed(job *batchv1.Job, pods []corev1.Pod, lastWords string) string 
 	pod := pods[0].Status
 	for _, container := range pod.ContainerStatuses {
 		if ended := container.State.Terminated; ended != nil && container.Name == cluster.ContainerName {
-			return fmt.Sprintf("Exit code %d (%s): %s", ended.ExitCode, ended.Reason, cmp.Or(strings.TrimSpace(ended.Message), pod.Message, "It wrote no message"))
+			return fmt.Sprintf("Exit code %d (%s): %s", ended.ExitCode, ended.Reason, cmp.Or(strings.TrimSpace(ended.Message), pod.Message, "See kubectl logs job/"+job.Name))
 		}
 	}
 	return cmp.Or(pod.Message, lastWords)

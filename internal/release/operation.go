@@ -76,6 +76,8 @@ func runOwnContainer(job *batchv1.Job, container *corev1.Container, own *v1alpha
 		container.Image, container.ImagePullPolicy = own.Image, ""
 	}
 	container.Command, container.Args = own.Command, own.Args
+	// Its log may hold secrets, and the end of it would be copied into the status, an event and bug reports.
+	container.TerminationMessagePolicy = corev1.TerminationMessageReadFile
 	container.Resources = ptr.Deref(own.Resources, container.Resources)
 	container.Env = append(container.Env, own.Env...)
 	container.VolumeMounts = append(container.VolumeMounts, own.VolumeMounts...)

@@ -34,6 +34,7 @@ patches: [{target: {kind: Job}, patch: "spec: {backoffLimit: 5, template: {spec:
 	require.Equal(t, map[string]string{"app.kubernetes.io/name": "kudu", "app.kubernetes.io/instance": "demo", "app.kubernetes.io/component": "operation"}, pod.Labels)
 	require.True(t, *job.Spec.Suspend)
 	require.Zero(t, *job.Spec.BackoffLimit)
+	require.EqualValues(t, "File", pod.Spec.Containers[0].TerminationMessagePolicy)
 	require.Equal(t, "low", pod.Spec.PriorityClassName)
 	require.Empty(t, pod.Spec.Containers[0].Command)
 	require.Equal(t, []string{"{{ .Values }}"}, pod.Spec.Containers[0].Args)

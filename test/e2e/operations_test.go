@@ -83,7 +83,8 @@ func TestOperationsRunJobsOnce(t *testing.T) {
 	writeSomeRows(c, harness.Table{Name: "events", Replicas: 1, Tablets: 2})
 
 	c.Ask("copy", `{type: Job, job: {command: [kudu, table, copy, $(KUDU_MASTERS), events, $(KUDU_MASTERS), --dst_table=copy]}}`)
-	c.Ask("fails", `{type: Job, job: {command: [bash, -c, 'echo "$WORD"; exit 3'], env: [{name: WORD, value: no luck}]}}`)
+	c.Ask("fails", `{type: Job, job: {command: [bash, -c, 'echo "$WORD" >/dev/termination-log; exit 3'], env: [{name: WORD, value: no luck}]}}`)
+	c.Ask("logs", `{type: Job, job: {command: [bash, -c, 'echo private; exit 4']}}`)
 	c.Ask("host", `{type: Job, job: {command: ["true"], volumes: [{name: disk, hostPath: {path: /nonexistent}}]}}`)
 	c.Ask("invalid", `{type: Job, job: {command: ["true"], volumeMounts: [{name: none, mountPath: /none}]}}`)
 	c.Ask("no-server", `{type: Restart, restart: {server: demo-tserver-7}}`)
@@ -95,6 +96,7 @@ func TestOperationsRunJobsOnce(t *testing.T) {
 	}
 	require.Equal(t, count("events"), count("copy"))
 	c.WaitForOperation("fails", opFailed, "Exit code 3 (Error): no luck")
+	c.WaitForOperation("logs", opFailed, "Exit code 4 (Error): See kubectl logs job/")
 	c.WaitForOperation("host", opFailed, "baseline Pod Security")
 	c.WaitForOperation("invalid", opFailed, "volumeMounts")
 	c.WaitForOperation("no-server", opFailed, "no server of this cluster")

@@ -124,7 +124,7 @@ func TestPluginLooksIntoAKerberizedCluster(t *testing.T) {
 	require.Zero(t, ui.End())
 
 	c.Kubectl("create", "secret", "generic", "own", "--from-literal=key="+inSecret)
-	c.Ask("leaks", `{type: Job, job: {command: [bash, -c, 'kudu master status "$KUDU_MASTERS" >/dev/null && printf "in %s \033[2J" "$KEY"; exit 1'],
+	c.Ask("leaks", `{type: Job, job: {command: [bash, -c, 'kudu master status "$KUDU_MASTERS" >/dev/null && printf "in %s \033[2J" "$KEY" >/dev/termination-log; exit 1'],
 		env: [{name: KEY, valueFrom: {secretKeyRef: {name: own, key: key}}}]}}`)
 	c.WaitForOperation("leaks", opFailed, "in "+inSecret)
 	status := c.PluginInTerminal("status")
