@@ -1,6 +1,8 @@
 package v1alpha1
 
 import (
+	"cmp"
+
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
@@ -165,3 +167,6 @@ type SparkRun struct {
 	// +optional
 	PointInTime *metav1.Time `json:"pointInTime,omitempty"`
 }
+
+// CoveredUntil is the time up to which a good backup is known to hold every write.
+func (r *SparkRun) CoveredUntil() *metav1.Time { return cmp.Or(r.PointInTime, &r.StartTime) }

@@ -57,7 +57,10 @@ func (t *Task) Decide(w World) Decision {
 		d.Wake = w.Now.Add(waitPeriod)
 	case due:
 		t.report(v1alpha1.OperationPending, "Starting", "Creating the Job")
-		d.Start = t.newRun(last.Number+1, w.Now)
+		// Only the latest run is followed, so the end of this one must be on record first. Writing it starts the next round.
+		if d.Ended == nil {
+			d.Start = t.newRun(last.Number+1, w.Now)
+		}
 	case last.Number == 0:
 		t.report(v1alpha1.OperationPending, "Suspended", "spec.suspend is set")
 	default:

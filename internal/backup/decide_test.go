@@ -208,3 +208,25 @@ func TestAClusterIsNotCreditedWithTheBackupsOfAnEarlierOne(t *testing.T) {
 	cluster.CreationTimestamp.Time = noon.Add(time.Hour)
 	assert.Nil(t, Last(cluster, nil, []v1alpha1.KuduBackup{*backup}))
 }
+
+func TestARunWhosePodIsGoneClaimsNoWriteAfterItsStart(t *testing.T) {
+	s, backup, restore := newStage(t), newBackup("b", ""), newRestore("r")
+	s.settle(OfBackup(backup))
+	s.Now = noon.Add(5 * time.Hour)
+	s.end(batchv1.JobComplete, goodRun)
+	s.Pods = nil
+	s.settle(OfBackup(backup))
+	assert.Equal(t, noon, Last(&metav1.ObjectMeta{Name: "demo"}, nil, []v1alpha1.KuduBackup{*backup}).PointInTime.UTC())
+	assert.Equal(t, s.Now.UnixMilli(), *OfRestore(restore, backup).request.PointInTimeMs)
+}
+
+func TestAGoodRunIsRecordedEvenIfTheNextIsDueAndAStatusIsLost(t *testing.T) {
+	s, backup := newStage(t), newBackup("b", "@hourly")
+	s.settle(OfBackup(backup))
+	s.Now = noon.Add(2 * time.Hour)
+	s.end(batchv1.JobComplete, goodRun)
+	s.step(OfBackup(backup.DeepCopy()))
+	s.settle(OfBackup(backup))
+	assert.NotNil(t, backup.Status.LastSuccess)
+	assert.Equal(t, 2, s.started)
+}

@@ -71,8 +71,7 @@ func readJob(run *v1alpha1.SparkRun, job *batchv1.Job, pods []corev1.Pod, now ti
 		run.Message = "It took longer than spark.timeout"
 	case ended.Type != batchv1.JobComplete:
 	case said.PointInTimeMs == 0:
-		// The pod is gone. A restore to the time of the end finds this backup, and no later one.
-		run.State, run.PointInTime, run.Message = v1alpha1.RunSucceeded, run.EndTime, "The Job has succeeded"
+		run.State, run.Message = v1alpha1.RunSucceeded, "The Job has succeeded. Its pod is gone, so the exact point in time is unknown"
 	default:
 		run.State, run.PointInTime = v1alpha1.RunSucceeded, &metav1.Time{Time: time.Unix(said.PointInTimeMs/1000, 0)}
 	}

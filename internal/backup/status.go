@@ -41,11 +41,11 @@ func Last(cluster metav1.Object, last *v1alpha1.LastBackup, backups []v1alpha1.K
 	for _, backup := range backups {
 		run := backup.Status.LastSuccess
 		// An earlier cluster of this name may have held other data.
-		if backup.Spec.Cluster != cluster.GetName() || run == nil || run.PointInTime == nil || run.PointInTime.Before(new(cluster.GetCreationTimestamp())) {
+		if backup.Spec.Cluster != cluster.GetName() || run == nil || run.CoveredUntil().Before(new(cluster.GetCreationTimestamp())) {
 			continue
 		}
-		if last == nil || last.PointInTime.Before(run.PointInTime) {
-			last = &v1alpha1.LastBackup{Name: backup.Name, PointInTime: *run.PointInTime}
+		if last == nil || last.PointInTime.Before(run.CoveredUntil()) {
+			last = &v1alpha1.LastBackup{Name: backup.Name, PointInTime: *run.CoveredUntil()}
 		}
 	}
 	return last

@@ -100,7 +100,8 @@ func OfRestore(restore *v1alpha1.KuduRestore, source *v1alpha1.KuduBackup) *Task
 			spec.Tables = source.Spec.Tables
 		}
 		if last := source.Status.LastSuccess; last != nil && last.Location == location(source.Spec.Storage) {
-			spec.PointInTime = cmp.Or(spec.PointInTime, last.PointInTime)
+			// The time of a run's end finds its backups too, and no later ones.
+			spec.PointInTime = cmp.Or(spec.PointInTime, last.PointInTime, last.EndTime)
 		}
 		if spec.PointInTime == nil {
 			t.Waiting = fmt.Sprintf("KuduBackup %q has no good run yet. To restore what its location holds all the same, set pointInTime", spec.Backup)

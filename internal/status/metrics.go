@@ -160,11 +160,14 @@ func (emit emit) backup(backup *v1alpha1.KuduBackup) {
 	// A failure counts until a run succeeds, also while the next one is under way.
 	ended := slices.IndexFunc(status.Runs, func(run v1alpha1.SparkRun) bool { return run.State != v1alpha1.RunRunning })
 	emit(backupFailedGauge, oneIf(status.Phase == v1alpha1.OperationFailed || ended >= 0 && status.Runs[ended].State == v1alpha1.RunFailed), backup.Name)
-	if run := status.LastSuccess; run != nil && run.PointInTime != nil {
-		emit(backupGoodGauge, float64(run.PointInTime.Unix()), backup.Name)
+	if run := status.LastSuccess; run != nil {
+		emit(backupGoodGauge, float64(run.CoveredUntil().Unix()), backup.Name)
 	}
 	if status.NextTime != nil {
 		emit(backupNextGauge, float64(status.NextTime.Unix()), backup.Name)
+	} else if len(status.Runs) == 0 && !backup.Spec.Suspend {
+		// The first run is due at once, and may wait for ever, as for a cluster whose name is misspelt.
+		emit(backupNextGauge, float64(backup.CreationTimestamp.Unix()), backup.Name)
 	}
 }
 

@@ -41,3 +41,11 @@ kudu_cluster_step_bytes_left{kudu_cluster="demo",namespace="db",operation="Scale
 	Forget(key)
 	require.Zero(t, testutil.CollectAndCount(exported))
 }
+
+func TestABackupThatHasNeverStartedIsDueUnlessItIsSuspended(t *testing.T) {
+	defer ForgetBackup(types.NamespacedName{})
+	for suspend, series := range map[bool]int{false: 1, true: 0} {
+		ExportBackup(&v1alpha1.KuduBackup{Spec: v1alpha1.KuduBackupSpec{Suspend: suspend}})
+		require.Equal(t, series, testutil.CollectAndCount(exported, "kudu_backup_next_timestamp_seconds"))
+	}
+}
