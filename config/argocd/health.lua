@@ -1,4 +1,4 @@
--- Argo CD's health check for a KuduCluster. It needs none of Lua's optional libraries.
+-- Argo CD's health check for all four kinds. It needs none of Lua's optional libraries.
 local status = obj.status or {}
 if status.observedGeneration ~= obj.metadata.generation then
   return { status = "Progressing", message = "Waiting for the operator to see this spec" }
@@ -9,7 +9,7 @@ for _, condition in ipairs(status.conditions) do
   conditions[condition.type] = condition
 end
 local ready = conditions.Ready
-local restingOnRequest = { Paused = true, Hibernated = true, Suspended = true }
+local restingOnRequest = { Paused = true, Hibernated = true, Suspended = true, Cancelled = true }
 
 -- What is left is stalled, or unhealthy with nothing for the operator to do.
 local health = "Degraded"
@@ -20,4 +20,4 @@ elseif conditions.Reconciling.status == "True" then
 elseif restingOnRequest[ready.reason] then
   health = "Suspended"
 end
-return { status = health, message = ready.message }
+return { status = health, message = status.message or ready.message }

@@ -9,10 +9,14 @@ import (
 	"github.com/stretchr/testify/require"
 	lua "github.com/yuin/gopher-lua"
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"kuduoperator.io/kudu-operator/api/v1alpha1"
+	"kuduoperator.io/kudu-operator/internal/backup"
+	"kuduoperator.io/kudu-operator/internal/plan"
+	"kuduoperator.io/kudu-operator/internal/status"
 	"kuduoperator.io/kudu-operator/test/harness"
 )
 
@@ -59,6 +63,29 @@ func TestArgoCDHealthCheckFollowsARealCluster(t *testing.T) {
 		"--namespace", harness.NewNamespace(t), "--filename", harness.RepoPath("config/samples/kuducluster.yaml")))))
 	health, _ = argoHealth(t, patched.Object)
 	require.Equal(t, "Progressing", health)
+}
+
+func TestArgoCDHealthCheckKnowsOperationsAndBackups(t *testing.T) {
+	t.Parallel()
+	requireHealth := func(want, message string, typed any) {
+		t.Helper()
+		object, err := runtime.DefaultUnstructuredConverter.ToUnstructured(typed)
+		require.NoError(t, err)
+		health, said := argoHealth(t, object)
+		require.Equal(t, want, health)
+		require.Contains(t, said, message)
+	}
+	created := metav1.ObjectMeta{Generation: 1}
+	for phase, want := range map[v1alpha1.OperationPhase]string{opPending: "Progressing", opRunning: "Progressing", opSucceeded: "Healthy", opFailed: "Degraded", opCancelled: "Suspended"} {
+		operation := &v1alpha1.KuduOperation{ObjectMeta: created}
+		operation.Status, _ = status.OfOperation(plan.Verdict{Operation: operation, Phase: phase, Message: "why"})
+		requireHealth(want, "why", operation)
+	}
+	for schedule, want := range map[string][2]string{"@daily": {"Progressing", "no KuduCluster"}, "never": {"Degraded", "spec.schedule"}} {
+		kuduBackup := &v1alpha1.KuduBackup{ObjectMeta: created, Spec: v1alpha1.KuduBackupSpec{Schedule: schedule}}
+		backup.OfBackup(kuduBackup).Decide(backup.World{})
+		requireHealth(want[0], want[1], kuduBackup)
+	}
 }
 
 // argoHealth runs the check in Argo CD's Lua interpreter, with only the base library.
