@@ -87,11 +87,11 @@ func TestNetworkPolicyAdmitsTheNamespaceAndTheOperator(t *testing.T) {
 func TestAPublishedUIOpensOnlyItsWebPort(t *testing.T) {
 	t.Parallel()
 	rendered := render(t, "{master: {ui: {ingress: {host: kudu.example.com}}}, external: {allowUnauthenticated: true}}")
-	ports := rendered["NetworkPolicy/demo-master"].(*networkingv1.NetworkPolicy).Spec.Ingress[0].Ports
+	ports := rendered["NetworkPolicy/demo-master-ui"].(*networkingv1.NetworkPolicy).Spec.Ingress[0].Ports
 	require.Len(t, ports, 1)
 	assert.Equal(t, 8051, ports[0].Port.IntValue())
 	assert.Contains(t, rendered, "Ingress/demo-master-ui")
-	assert.NotContains(t, rendered, "NetworkPolicy/demo-tserver")
+	assert.NotContains(t, rendered, "NetworkPolicy/demo-tserver-ui")
 }
 
 func TestClustersInOneNamespaceShareNothing(t *testing.T) {

@@ -12,6 +12,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
 )
 
 func kerberized(more string) string {
@@ -84,4 +87,34 @@ func TestServersAndJobsCheckTheKeytabFirst(t *testing.T) {
 	add("HTTP/"+host, "EXAMPLE.COM")
 	output, err = job()
 	require.NoError(t, err, output)
+}
+
+func TestAPublishedUIReachesNoPodFromBeforeSPNEGO(t *testing.T) {
+	before := render(t, kerberized(""))
+	after := install{name: "demo", values: kerberized(""), set: "security.web.spnego=true,master.ui.type=NodePort,tserver.ui.type=NodePort"}.mustRender(t)
+	for _, role := range roles {
+		selectors := []labels.Set{after["Service/demo-"+role+"-ui"].(*corev1.Service).Spec.Selector}
+		for _, object := range after {
+			if policy, ok := object.(*networkingv1.NetworkPolicy); ok && policy.Labels["app.kubernetes.io/component"] == role {
+				selectors = append(selectors, policy.Spec.PodSelector.MatchLabels)
+			}
+		}
+		require.Len(t, selectors, 2)
+		for _, selector := range selectors {
+			assert.False(t, selector.AsSelector().Matches(labels.Set(before.pod(role).Labels)))
+			assert.True(t, selector.AsSelector().Matches(labels.Set(after.pod(role).Labels)))
+		}
+	}
+}
+
+func TestKerberosChangesOnlyInAnUpgradeThatLeavesThePodsStopped(t *testing.T) {
+	asleep := render(t, "hibernated: true")
+	upgrade := install{name: "demo", values: kerberized(""), existing: []runtime.Object{asleep["ConfigMap/demo-config"]}}
+	_, err := upgrade.render(t)
+	assert.ErrorContains(t, err, "hibernated=true first")
+	assert.Contains(t, newJob(t, asleep).hook("prepare", kerberized("")), "failed: security.kerberos.realm cannot change")
+
+	upgrade.set = "hibernated=true"
+	upgrade.existing, upgrade.set = []runtime.Object{upgrade.mustRender(t)["ConfigMap/demo-config"]}, ""
+	upgrade.mustRender(t)
 }

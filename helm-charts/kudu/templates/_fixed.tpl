@@ -2,9 +2,7 @@
 {{- define "kudu.fixed" -}}
 clusterDomain: {{ .Values.clusterDomain }}
 master.replicas: {{ int .Values.master.replicas }}
-{{- if not .Values.hibernated }}
 security.kerberos.realm: {{ (.Values.security.kerberos).realm | default "(none)" }}
-{{- end }}
 master.ports.rpc: {{ int .Values.master.ports.rpc }}
 tserver.ports.rpc: {{ int .Values.tserver.ports.rpc }}
 {{- range include "kudu.groups" . | fromJsonArray }}
@@ -27,6 +25,15 @@ tserver.ports.rpc: {{ int .Values.tserver.ports.rpc }}
 {{- end }}
 {{- end }}
 
+{{/*
+Those that this upgrade must leave as they are. Kerberos may change in one that leaves the pods stopped, but
+not as they resume: a pool that waits for its turn would start from its old template, with no keytab.
+*/}}
+{{- define "kudu.fixedNow" -}}
+{{- $fixed := include "kudu.fixed" . }}
+{{- .Values.hibernated | ternary (regexReplaceAll "(?m)^security[.]kerberos[.]realm: .*\n" $fixed "") $fixed }}
+{{- end }}
+
 {{/* What to do instead, as a "name: advice" line for each of those settings. */}}
 {{- define "kudu.fixedAdvice" -}}
 {{- range include "kudu.fixed" . | splitList "\n" }}
@@ -34,7 +41,7 @@ tserver.ports.rpc: {{ int .Values.tserver.ports.rpc }}
   {{- if or (eq $name "master.replicas") (hasSuffix ".size" $name) }}
     {{- printf "%s: Adding or removing masters and growing volumes need the operator. Keep the old value, and let a KuduCluster with adopt: true take this release over first.\n" $name }}
   {{- else if eq $name "security.kerberos.realm" }}
-    {{- printf "%s: Old and new servers could not talk to each other. Upgrade with hibernated=true first, and then make this change.\n" $name }}
+    {{- printf "%s: Old and new servers could not talk to each other. Upgrade with hibernated=true first, make this change while it is still true, and then resume.\n" $name }}
   {{- else if regexMatch "^tserver[.](storage|pools)[.]" $name }}
     {{- printf "%s: It is stored with the data. Keep the old value, and move the data to a new pool.\n" $name }}
   {{- else }}

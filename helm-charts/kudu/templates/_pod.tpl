@@ -10,7 +10,7 @@ list or chart version, and of the operator's values only the image.
   "kubectl.kubernetes.io/default-container" "kudu"
   "kuduoperator.io/flags-checksum" (print (include "kudu.flags" .) (include "kudu.externalSettings" .) | sha256sum) -}}
 metadata:
-  labels: {{- include "kudu.layers" (list $values.commonLabels $server.podLabels (include "kudu.poolSelector" . | fromYaml)) | nindent 4 }}
+  labels: {{- include "kudu.layers" (list $values.commonLabels $server.podLabels (include "kudu.uiSelector" . | fromYaml) (include "kudu.poolSelector" . | fromYaml)) | nindent 4 }}
   annotations: {{- include "kudu.layers" (list $server.podAnnotations $annotations) | nindent 4 }}
 spec:
   serviceAccountName: {{ include "kudu.serviceAccountName" .root | quote }}

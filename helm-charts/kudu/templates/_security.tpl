@@ -82,3 +82,14 @@ exec: {command: [bash, /etc/kudu/alive.sh, "127.0.0.1:{{ int .port }}"]}
 httpGet: {path: /healthz, port: web{{ if $web.tlsSecretName }}, scheme: HTTPS{{ end }}}
 {{- end }}
 {{- end }}
+
+{{/*
+The labels of a role's pods that may be reached as a UI. Servers learn of SPNEGO only as they restart, and until then
+would show their pages to anyone.
+*/}}
+{{- define "kudu.uiSelector" -}}
+{{ include "kudu.selector" . }}
+{{- if .root.Values.security.web.spnego }}
+kuduoperator.io/spnego: "true"
+{{- end }}
+{{- end }}

@@ -1,6 +1,6 @@
 {{- /* Refuses what needs the operator, and drains the tservers that go. Argo CD runs it before every sync. */}}
 {{- if not (.Values.operator).managed }}
-{{- $env := list (dict "name" "FIXED" "value" (include "kudu.fixed" .)) (dict "name" "FIXED_ADVICE" "value" (include "kudu.fixedAdvice" .)) }}
+{{- $env := list (dict "name" "FIXED" "value" (include "kudu.fixedNow" .)) (dict "name" "FIXED_ADVICE" "value" (include "kudu.fixedAdvice" .)) }}
 {{- $env = append $env (dict "name" "ROLLING_POOL" "value" (include "kudu.takesTurns" . | empty | ternary "" (.Values.tserver.rollingPool | default ""))) }}
 {{- range list "fixed" "tservers" "rollingPool" }}
   {{- $key := dict "name" (print $.Release.Name "-config") "key" . "optional" true }}

@@ -31,7 +31,17 @@ spec:
   {{- end }}
 {{- end }}
 {{- if include "kudu.uiIsPublished" $role }}
-  {{- $rules = append $rules (dict "port" $ports.web) }}
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata: {{- include "kudu.metadata" (dict "root" $ "role" . "name" (print (include "kudu.name" $role) "-ui")) | nindent 2 }}
+spec:
+  podSelector:
+    matchLabels: {{- include "kudu.uiSelector" $role | nindent 6 }}
+  policyTypes: [Ingress]
+  ingress:
+    - ports:
+        - {protocol: TCP, port: {{ int $ports.web }}}
 {{- end }}
 {{- if ne $.Values.external.type "None" }}
   {{- $from := list }}

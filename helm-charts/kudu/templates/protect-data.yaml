@@ -6,7 +6,7 @@ the start script would refuse later. Claims outlive a release, so an install ove
 {{- $name := .Release.Name }}
 {{- with (lookup "v1" "ConfigMap" .Release.Namespace (print $name "-config")).data }}
   {{- $live := .fixed | default "" }}
-  {{- range $line := include "kudu.fixed" $ | splitList "\n" }}
+  {{- range $line := include "kudu.fixedNow" $ | splitList "\n" }}
     {{- $setting := splitList ":" $line | first }}
     {{- $pattern := printf "(?m)^%s: .*$" $setting }}
     {{- $old := regexFind $pattern $live }}

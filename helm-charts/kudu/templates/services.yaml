@@ -9,7 +9,7 @@ metadata: {{- include "kudu.metadata" (dict "root" $ "role" . "name" (print $nam
 spec:
   {{- include "kudu.ipFamily" . | nindent 2 }}
   type: {{ $server.ui.type }}
-  selector: {{- include "kudu.selector" $role | nindent 4 }}
+  selector: {{- include "kudu.uiSelector" $role | nindent 4 }}
   ports:
     - name: web
       port: {{ int $server.ports.web }}
