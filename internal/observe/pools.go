@@ -11,20 +11,19 @@ import (
 	"kuduoperator.io/kudu-operator/internal/cluster"
 )
 
-// addRecordedPools reads the settings of the pools that the spec lacks. A StatefulSet
-// has them from its first moment, and the claims also once it is gone.
+// addRecordedPools reads the settings that the pools last ran with. A StatefulSet has them
+// from its first moment. For a pool that the spec lacks, so do the claims once it is gone.
 func addRecordedPools(s *cluster.Snapshot, owned map[cluster.GroupID]*appsv1.StatefulSet) {
 	for name, group := range s.Pools {
 		id := cluster.PoolGroup(name)
-		if !s.IsRemoved(id) {
-			continue
-		}
 		note := ""
 		if set := owned[id]; set != nil {
 			note = set.Annotations[cluster.NotePool]
 		}
-		for _, server := range s.Servers(id, group.Ordinals()) {
-			note = cmp.Or(note, server.Note(cluster.NotePool))
+		if s.IsRemoved(id) {
+			for _, server := range s.Servers(id, group.Ordinals()) {
+				note = cmp.Or(note, server.Note(cluster.NotePool))
+			}
 		}
 		if readNote(note, &group.Recorded); group.Recorded != nil {
 			group.Recorded.Replicas = 0

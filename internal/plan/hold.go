@@ -25,7 +25,7 @@ func New(s *cluster.Snapshot) Planner {
 // Hold returns the values that are safe to render now, or why nothing may be rendered.
 func (p Planner) Hold() (cluster.Held, *Stall) {
 	v := p.view
-	return v.held, cmp.Or(DeletionRefusal(v.Snapshot), v.oldClaimsGoing(), v.unknownPoolRefusal(), v.storedFormatRefusal(), v.versionRefusal(), v.volumeRefusal(), v.missingReference(), v.credentialsRefusal(), v.hibernationRefusal())
+	return v.held, cmp.Or(DeletionRefusal(v.Snapshot), v.oldClaimsGoing(), v.unknownPoolRefusal(), v.movedPoolRefusal(), v.storedFormatRefusal(), v.versionRefusal(), v.volumeRefusal(), v.missingReference(), v.credentialsRefusal(), v.hibernationRefusal())
 }
 
 func (v *view) hold(masterList []int) cluster.Held {

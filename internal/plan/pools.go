@@ -34,6 +34,20 @@ func (v *view) unknownPoolRefusal() *Stall {
 	return nil
 }
 
+// movedPoolRefusal is for a pool that is put back before it is drained, which the API server takes for a new one.
+// In another zone, its pods could not reach their disks, and Kudu would be told wrong locations.
+func (v *view) movedPoolRefusal() *Stall {
+	for _, server := range v.Existing(cluster.TServerRole) {
+		pool, _ := v.Pool(server.Group)
+		recorded := v.Group(server.Group).Recorded
+		if recorded != nil && recorded.Zone != pool.Zone && slices.ContainsFunc(server.Claims, func(c cluster.Claim) bool { return c.Bound }) {
+			return stalled("StoredFormatMismatch", "Pool %q still has servers with zone %q, not %q. Remove it from the spec again, "+
+				"and add it with the old zone, or the new zone under another name.", server.Group.Pool(), recorded.Zone, pool.Zone)
+		}
+	}
+	return nil
+}
+
 // poolNote is what a server's claims record of its pool, or empty.
 func (v *view) poolNote(id cluster.GroupID) string {
 	pool, known := v.Pool(id)

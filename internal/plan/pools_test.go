@@ -118,3 +118,11 @@ func TestAPoolsClaimsFollowItsOwnSizeOrElseTheInheritedOne(t *testing.T) {
 	f.Spec.TServer.Pools["old"].Storage.Size = new(resource.MustParse("5Gi"))
 	f.requireStall("VolumeCannotShrink", "spec.tserver.pools.old.storage.size")
 }
+
+func TestAPoolThatIsPutBackKeepsItsZone(t *testing.T) {
+	f := withOldPool(t)
+	pool := f.Spec.TServer.Pools["old"]
+	f.Group(old).Recorded.Zone, pool.Zone = "one", "two"
+	f.Spec.TServer.Pools["old"] = pool
+	f.requireStall("StoredFormatMismatch", `Pool "old" still has servers with zone "one", not "two"`)
+}
