@@ -30,10 +30,10 @@ show_servers() {
   local report
   # A passing fault, such as an election, does not change the counts.
   report=$(kudu cluster ksck "$masters" --ksck_format=json_compact 2>/dev/null) || true
-  printf '\n  %-16s %9s %8s\n' TSERVER REPLICAS LEADERS
-  jq --raw-output '[.tablet_summaries[].replicas[]] | group_by(.ts_address)[]
-    | [(.[0].ts_address | split(".")[0]), length, (map(select(.is_leader)) | length)] | @tsv' <<<"$report" |
-    xargs printf '  %-16s %9d %8d\n'
+  printf '\n  %-16s %-8s %9s %8s\n' TSERVER ZONE REPLICAS LEADERS
+  jq --raw-output '(.tserver_summaries | INDEX(.uuid)) as $servers | [.tablet_summaries[].replicas[]] | group_by(.ts_address)[]
+    | [(.[0].ts_address | split(".")[0]), $servers[.[0].ts_uuid].location // "-", length, (map(select(.is_leader)) | length)] | @tsv' <<<"$report" |
+    xargs printf '  %-16s %-8s %9d %8d\n'
   echo
 }
 
@@ -62,6 +62,7 @@ until [[ -s $ledger ]]; do
   sleep 0.5
 done
 show_servers
+say "Each zone keeps one replica of every tablet, so the counts are even within a zone"
 
 scale 5
 scale 4
