@@ -122,3 +122,9 @@ func TestAPoolsTurnWaitsForAHealthyCluster(t *testing.T) {
 	turn := strings.Replace(twoPools, "pools:", "rollingPool: b, pools:", 1)
 	assert.Contains(t, j.hook("prepare", turn), "failed: Pool b cannot restart")
 }
+
+func TestAPoolNameThatYAMLReadsAsABooleanIsRefused(t *testing.T) {
+	_, err := install{name: "demo", values: "tserver: {pools: {y: {replicas: 1}}}"}.render(t)
+	assert.ErrorContains(t, err, "Quote a name such as y")
+	assert.Contains(t, render(t, `tserver: {pools: {"y": {replicas: 1}}}`), "StatefulSet/demo-tserver-y")
+}

@@ -13,6 +13,7 @@ func TestBadPoolsAreRefused(t *testing.T) {
 	for spec, want := range map[string]string{
 		"tserver: {pools: {ui: {replicas: 1}}}":             "a pool's name",
 		"tserver: {pools: {zone-a: {replicas: 1}}}":         "a pool's name",
+		"tserver: {pools: {y: {replicas: 1}}}":              "Quote a name",
 		"tserver: {pools: {a: {zone: one}}}":                "replicas",
 		"tserver: {replicas: 0, pools: {a: {replicas: 0}}}": "needs a tablet server",
 		withPool("zone: 'one two'"):                         "zone",

@@ -40,7 +40,7 @@ type TServer struct {
 	// what it leaves out from the fields here. Removing one drains it. A name is a lower-case letter and up to 11 more
 	// letters or digits.
 	// +kubebuilder:validation:MaxProperties=16
-	// +kubebuilder:validation:XValidation:rule="self.all(name, name.matches('^[a-z][a-z0-9]{0,11}$') && !(name in ['ui', 'default', 'master', 'tserver']))",message="a pool's name is part of its servers' host names: use a lower-case letter and up to 11 more letters or digits, but not ui, default, master or tserver"
+	// +kubebuilder:validation:XValidation:rule="self.all(name, name.matches('^[a-z][a-z0-9]{0,11}$') && !(name in ['ui', 'default', 'master', 'tserver', 'true', 'false']))",message="a pool's name is part of its servers' host names: use a lower-case letter and up to 11 more letters or digits, but not ui, default, master, tserver, true or false. Quote a name such as y or no, which YAML reads as true or false"
 	Pools map[string]Pool `json:"pools,omitempty"`
 
 	// Tells Kudu the topology.kubernetes.io/zone label of each tablet server's node, so that it spreads every tablet

@@ -7030,9 +7030,10 @@ spec:
                     x-kubernetes-validations:
                     - message: 'a pool''s name is part of its servers'' host names:
                         use a lower-case letter and up to 11 more letters or digits,
-                        but not ui, default, master or tserver'
+                        but not ui, default, master, tserver, true or false. Quote
+                        a name such as y or no, which YAML reads as true or false'
                       rule: self.all(name, name.matches('^[a-z][a-z0-9]{0,11}$') &&
-                        !(name in ['ui', 'default', 'master', 'tserver']))
+                        !(name in ['ui', 'default', 'master', 'tserver', 'true', 'false']))
                   ports:
                     default: {}
                     description: The ports that each tablet server listens on.

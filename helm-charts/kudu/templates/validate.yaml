@@ -21,8 +21,8 @@
   {{- end }}
 {{- end }}
 {{- range $name, $_ := .Values.tserver.pools }}
-  {{- if or (not (regexMatch "^[a-z][a-z0-9]{0,11}$" $name)) (has $name (list "ui" "default" "master" "tserver")) }}
-    {{- fail (printf "tserver.pools: the name %q is part of its servers' host names: use a lower-case letter and up to 11 more letters or digits, but not ui, default, master or tserver" $name) }}
+  {{- if or (not (regexMatch "^[a-z][a-z0-9]{0,11}$" $name)) (has $name (list "ui" "default" "master" "tserver" "true" "false")) }}
+    {{- fail (printf "tserver.pools: the name %q is part of its servers' host names: use a lower-case letter and up to 11 more letters or digits, but not ui, default, master, tserver, true or false. Quote a name such as y or no, which YAML reads as true or false" $name) }}
   {{- end }}
 {{- end }}
 {{- if eq (include "kudu.total" (dict "root" . "role" "tserver" "count" "replicas")) "0" }}
