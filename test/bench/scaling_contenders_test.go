@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
 	"slices"
 	"strings"
@@ -17,14 +16,12 @@ import (
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/tools/cache"
 	watchtools "k8s.io/client-go/tools/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"kuduoperator.io/kudu-operator/api/v1alpha1"
-	"kuduoperator.io/kudu-operator/internal/kudu"
 	"kuduoperator.io/kudu-operator/test/harness"
 )
 
@@ -35,15 +32,13 @@ const (
 	p99Write, slowestWrite     = "p99 write, ms", "longest write, ms"
 
 	scalingPatience = 5 * time.Minute
-	// eagerPoll keeps the rival from losing time to the benchmark's own waits.
-	eagerPoll = 20 * time.Millisecond
 )
 
-// scaleByOperator times from the spec edit until status says that the last replica has moved, and until it says Ready.
-func (s *scalingStage) scaleByOperator(t *testing.T, to int) figures {
+// editUntilReady shows see each status from a spec edit until Ready, with the seconds since that edit.
+func (s *scalingStage) editUntilReady(t *testing.T, edit string, see func(v1alpha1.KuduClusterStatus, float64)) {
 	ctx, cancel := context.WithTimeout(t.Context(), scalingPatience)
 	defer cancel()
-	before, measured, wasMoving := s.Get(), figures{}, false
+	before := s.Get()
 	changes, err := watchtools.NewRetryWatcherWithContext(ctx, before.ResourceVersion, &cache.ListWatch{
 		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
 			return harness.Client(t).Watch(ctx, &v1alpha1.KuduClusterList{}, &client.ListOptions{Namespace: s.Namespace, Raw: &options})
@@ -52,25 +47,31 @@ func (s *scalingStage) scaleByOperator(t *testing.T, to int) figures {
 	require.NoError(t, err)
 	defer changes.Stop()
 	start := time.Now()
-	s.Patch(fmt.Sprintf("{rebalance: {enabled: true}, tserver: {replicas: %d}}", to))
+	s.Patch(edit)
 	for event := range changes.ResultChan() {
-		object, ok := event.Object.(*v1alpha1.KuduCluster)
-		if !ok || object.Status.ObservedGeneration <= before.Generation {
-			continue
+		if object, ok := event.Object.(*v1alpha1.KuduCluster); ok && object.Status.ObservedGeneration > before.Generation {
+			see(object.Status, time.Since(start).Seconds())
+			if meta.IsStatusConditionTrue(object.Status.Conditions, v1alpha1.ConditionReady) {
+				return
+			}
 		}
-		moving := object.Status.Plan != nil && slices.ContainsFunc(object.Status.Plan.Steps, func(step v1alpha1.Step) bool {
+	}
+	t.Fatal("the cluster did not turn Ready")
+}
+
+// scaleByOperator times from the spec edit until status says that the last replica has moved, and until it says Ready.
+func (s *scalingStage) scaleByOperator(t *testing.T, to int) figures {
+	measured, wasMoving := figures{}, false
+	edit := fmt.Sprintf("{rebalance: {enabled: true}, tserver: {replicas: %d}}", to)
+	s.editUntilReady(t, edit, func(status v1alpha1.KuduClusterStatus, seconds float64) {
+		moving := status.Plan != nil && slices.ContainsFunc(status.Plan.Steps, func(step v1alpha1.Step) bool {
 			return (step.Name == "MoveReplicasOff" || step.Name == "EvenOutReplicas") && step.Progress != nil && step.State != v1alpha1.StepDone
 		})
 		if wasMoving && !moving {
-			measured[untilEven] = time.Since(start).Seconds()
+			measured[untilEven] = seconds
 		}
-		wasMoving = moving
-		if meta.IsStatusConditionTrue(object.Status.Conditions, v1alpha1.ConditionReady) {
-			measured[untilReady] = time.Since(start).Seconds()
-			break
-		}
-	}
-	require.Contains(t, measured, untilReady, "the cluster did not turn Ready")
+		wasMoving, measured[untilReady] = moving, seconds
+	})
 	return measured
 }
 
@@ -88,31 +89,13 @@ func (s *scalingStage) scaleByTool(t *testing.T, from, to, movesPerServer int) f
 		}
 		args = append(args, "--ignored_tservers="+strings.Join(uuids[to:], ","), "--move_replicas_from_ignored_tservers")
 	} else {
-		s.addTServers(t, to)
+		// Until the pods are Ready the operator reads Kudu in detail, which would slow the tool.
+		s.editUntilReady(t, fmt.Sprintf("tserver: {replicas: %d}", to), func(v1alpha1.KuduClusterStatus, float64) {})
+		s.Patch("paused: true")
 	}
 	t.Logf("the tool starts after %.1f s", time.Since(start).Seconds())
 	require.Contains(t, harness.Run(t, "kudu", args...), "cluster is balanced")
 	return figures{untilEven: time.Since(start).Seconds()}
-}
-
-// addTServers starts pods by the same edit as ours, and returns as soon as Kudu can use them, Ready or not.
-func (s *scalingStage) addTServers(t *testing.T, to int) {
-	await := func(done func(context.Context) bool) {
-		require.NoError(t, wait.PollUntilContextTimeout(t.Context(), eagerPoll, scalingPatience, true,
-			func(ctx context.Context) (bool, error) { return done(ctx), nil }))
-	}
-	s.Patch(fmt.Sprintf("tserver: {replicas: %d}", to))
-	await(func(ctx context.Context) bool {
-		tservers, _ := s.client.TServers(ctx, s.masters)
-		return len(tservers) == to && !slices.ContainsFunc(tservers, unreachable)
-	})
-	s.Patch("paused: true")
-}
-
-// unreachable dials afresh and briefly. A dial that began before the Service had its route would hang for seconds.
-func unreachable(tserver kudu.Registration) bool {
-	connection, err := net.DialTimeout("tcp", tserver.Address, 5*eagerPoll)
-	return err != nil || connection.Close() != nil
 }
 
 // copied returns what the first servers have fetched since they started, by their own metrics.
