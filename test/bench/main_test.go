@@ -32,7 +32,7 @@ func TestMain(m *testing.M) {
 	fmt.Print("\n", tables)
 	if err := errors.Join(
 		os.MkdirAll(*out, 0o755),
-		os.WriteFile(filepath.Join(*out, "results.md"), []byte(tables), 0o644),
+		os.WriteFile(filepath.Join(*out, "results.md"), []byte("![Ratios and their targets](performance.svg)\n\n"+tables), 0o644),
 		os.WriteFile(filepath.Join(*out, "performance.svg"), []byte(plot(reported)), 0o644),
 	); err != nil {
 		log.Fatal(err)
