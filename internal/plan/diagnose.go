@@ -41,7 +41,7 @@ func (v *view) diagnose() *Stall {
 		return stall
 	}
 	for _, server := range v.everyRunning() {
-		if v.departs(server) || v.isSuspended(server) || v.isOutdated(server) {
+		if v.departs(server) || v.isSuspended(server) || v.isUnlisted(server) && server.Note(cluster.NoteServerUUID) != "" || v.isOutdated(server) {
 			continue
 		}
 		if stall := cmp.Or(v.diagnosePod(server), v.fullDisk(server)); stall != nil {

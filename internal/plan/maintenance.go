@@ -124,7 +124,18 @@ func (v *view) forgetWipedTServers() {
 			}
 		}
 	}
+	for _, tserver := range filter(v.Kudu.TServers, v.isOnlyAMark) {
+		task.Actions = append(task.Actions, SetMaintenance{v.leaderAddress(), tserver.UUID, false})
+	}
 	if v.schedule(task) {
 		v.Unsettled = "Unregistering identities that no longer exist"
 	}
+}
+
+// isOnlyAMark says that maintenance mode is all that is left of an identity whose disks are gone. A master
+// that restarts forgets its address, and keeps the mark.
+func (v *view) isOnlyAMark(tserver cluster.TServer) bool {
+	return tserver.Maintenance && tserver.Address == "" && v.Kudu.Problem == "" && !slices.ContainsFunc(v.existing, func(s cluster.Server) bool {
+		return v.identity(s) == tserver.UUID || v.identity(s) == "" && s.Role == cluster.TServerRole && !v.isBeyondCount(s)
+	})
 }

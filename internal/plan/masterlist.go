@@ -80,17 +80,23 @@ func (v *view) members() []int {
 func (v *view) masterCount(list []int) int {
 	count := list[len(list)-1] + 1
 	// One that joined just as it was taken off the list may be needed for a majority.
-	if next := v.Server(cluster.MasterGroup, count); v.Kudu.ClusterID == "" && next.Note(cluster.NoteClusterID) != "" && next.Retired() == "" {
+	next := v.Server(cluster.MasterGroup, count)
+	if _, member := v.Kudu.MemberAt(next.Address); member || v.Kudu.ClusterID == "" && next.Note(cluster.NoteClusterID) != "" && next.Retired() == "" {
 		count++
 	}
 	for count < int(v.Spec.Master.Replicas) {
-		next := v.Server(cluster.MasterGroup, count)
+		next = v.Server(cluster.MasterGroup, count)
 		if next.Pod == nil || next.Pod.Deleting || next.Retired() != "" || v.Masters.Set == nil || v.Masters.Set.Replicas <= count {
 			break
 		}
 		count++
 	}
 	return count
+}
+
+// isUnlisted says that a master waits outside the list. One that was a member cannot start until it is back in it.
+func (v *view) isUnlisted(server cluster.Server) bool {
+	return server.Role == cluster.MasterRole && !slices.Contains(v.held.MasterList, server.Ordinal)
 }
 
 // joiningMaster returns the one listed and wanted master that is not a voter yet.

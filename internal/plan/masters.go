@@ -137,6 +137,12 @@ var removeMaster = step{"RemoveMaster", func(v *view) *turn {
 	if sound := filter(others, func(m cluster.MasterMember) bool { return !m.Lagging }); len(sound) <= len(others)/2 || len(sound) < len(others) && !member.Lagging {
 		return blocked(ruleMastersKeep, "%s is needed while only %d of the other %d masters are caught up", victim.Name, len(sound), len(others))
 	}
+	// One that misses the change keeps the longer config on its disk, and Kudu would never start it with the shorter list.
+	for _, server := range v.Snapshot.Servers(cluster.MasterGroup, int(v.Spec.Master.Replicas)) {
+		if !v.caughtUp(server) {
+			return blocked(ruleMastersKeep, "Waiting for %s to be up and to catch up", server.Name)
+		}
+	}
 	// It stays up until it is out of the config, since of two masters neither can be spared.
 	actions := append([]Action{RemoveMaster{v.leaderAddress(), member}}, v.recordMasters(list[:len(list)-1])...)
 	return cmp.Or(v.awaitMasterFiles(), v.relieveMaster(victim), doing("Removing "+victim.Name, actions))

@@ -138,7 +138,7 @@ func (v *view) oneServerAtATime(victim cluster.Server) *turn {
 // An override may be meant for one server that is broken anyway, never for two.
 func (v *view) badChangeStops() *turn {
 	broken := filter(v.everyRunning(), func(s cluster.Server) bool {
-		return s.Pod != nil && s.Pod.Fault != nil && !lacksCatalog(s.Pod.Fault) && !v.isSuspended(s) && v.outdated(s) == ""
+		return s.Pod != nil && s.Pod.Fault != nil && !lacksCatalog(s.Pod.Fault) && !v.isSuspended(s) && !v.isUnlisted(s) && v.outdated(s) == ""
 	})
 	if len(broken) > 1 || len(broken) == 1 && v.Spec.OverrideRule == "" {
 		return blocked(ruleBadChangeStops, "%s does not run with the current spec: %s", broken[0].Name, cmp.Or(broken[0].Pod.Fault.Message, broken[0].Pod.Fault.Reason))

@@ -19,6 +19,8 @@ type view struct {
 	due    map[cluster.Role][]cluster.Server
 	// wanted and count are the tservers of all groups that the spec asks for and that must run now.
 	wanted, count int
+	// existing holds the servers of both roles that have a pod or a claim.
+	existing []cluster.Server
 	// named holds, by address, a tablet whose config names a tserver there.
 	named map[string]cluster.Tablet
 	// addresses holds each tserver's address by UUID.
@@ -27,6 +29,7 @@ type view struct {
 
 func newView(s *cluster.Snapshot) *view {
 	v := &view{Snapshot: s, evening: &Evening{}, named: map[string]cluster.Tablet{}, addresses: map[string]string{}}
+	v.existing = s.Existing(cluster.Roles...)
 	v.Fresh = s.Kudu.ReadAt.After(s.ActedAt) && s.Now.Sub(s.Kudu.ReadAt) < readingLifetime
 	v.SettledTServers, v.EvenOutPending = int(s.Status.SettledTServers), s.Status.EvenOutPending
 	for _, tserver := range s.Kudu.TServers {
@@ -58,7 +61,7 @@ func (v *view) led() bool {
 
 // note returns a note of the whole cluster. Claims are written in this order, so the first has the newest.
 func (v *view) note(key string) string {
-	for _, server := range v.Existing(cluster.Roles...) {
+	for _, server := range v.existing {
 		if value := server.Note(key); value != "" {
 			return value
 		}

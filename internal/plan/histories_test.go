@@ -1,0 +1,56 @@
+package plan
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"kuduoperator.io/kudu-operator/internal/cluster"
+)
+
+// These are the ends of histories that test/simulation found.
+
+func TestRemovedMasterThatIsWantedAgainHoldsUpNoRestart(t *testing.T) {
+	f := settled(t, 3, 3)
+	f.crash(master, 2, time.Minute, "on-disk master list has more entries than provided master list")
+	f.Kudu.MasterConfig = f.Kudu.MasterConfig[:2]
+	f.claim(master, 0).Notes[cluster.NoteMasters] = "0,1"
+	f.pod(tserver, 2).Started.Masters = 2
+
+	require.Nil(t, f.decide().Stall)
+	require.Equal(t, "Quiescing demo-tserver-2", f.step().Message)
+}
+
+func TestNoMasterIsRemovedWhileOneThatStaysIsDown(t *testing.T) {
+	f := settled(t, 5, 3)
+	f.Spec.Master.Replicas = 3
+	f.crash(master, 4, time.Minute, "killed")
+	require.Len(t, actions[RemoveMaster](f), 1)
+
+	f.crash(master, 1, time.Minute, "killed")
+	require.Empty(t, actions[RemoveMaster](f))
+	require.Equal(t, ruleMastersKeep, f.step().Rule)
+}
+
+func TestMasterThatAddedItselfBackKeepsItsPod(t *testing.T) {
+	f := settled(t, 3, 3)
+	f.Spec.Master.Replicas, f.ActedAt = 1, f.Now
+	f.claim(master, 0).Notes[cluster.NoteMasters] = "0,1"
+	require.Equal(t, 3, f.held().Masters, "even a reading that is too old to act on")
+
+	f.Kudu.MasterConfig = f.Kudu.MasterConfig[:2]
+	require.Equal(t, 2, f.held().Masters)
+}
+
+func TestMaintenanceModeDoesNotOutlastItsDisks(t *testing.T) {
+	f := settled(t, 1, 3)
+	f.Kudu.TServers[2] = cluster.TServer{UUID: "t2", Maintenance: true, Problem: "no master knows its address"}
+	require.Empty(t, actions[SetMaintenance](f), "a person's mark on a server that is only down")
+
+	delete(f.claim(tserver, 2).Notes, cluster.NoteServerUUID)
+	require.Empty(t, actions[SetMaintenance](f), "the disks may still hold it")
+
+	f.claim(tserver, 2).Notes[cluster.NoteServerUUID] = "new"
+	require.Equal(t, []SetMaintenance{{f.Server(master, 0).Address, "t2", false}}, actions[SetMaintenance](f))
+}
