@@ -88,7 +88,7 @@ func TestOperationsRunJobsOnce(t *testing.T) {
 	c.Ask("host", `{type: Job, job: {command: ["true"], volumes: [{name: disk, hostPath: {path: /nonexistent}}]}}`)
 	c.Ask("invalid", `{type: Job, job: {command: ["true"], volumeMounts: [{name: none, mountPath: /none}]}}`)
 	c.Ask("no-server", `{type: Restart, restart: {server: demo-tserver-7}}`)
-	c.Ask("no-table", `{type: Check, check: {tables: ["$(TABLES) x"], checksums: false}}`)
+	c.Ask("no-table", `{type: Check, check: {tables: ["even*", "$(TABLES) x"], checksums: false}}`)
 	copied := c.WaitForOperation("copy", opSucceeded, "")
 	count := func(table string) string {
 		_, total, _ := strings.Cut(c.CLI("table", "scan", table, "--row_count_only"), "Total count ")

@@ -8,8 +8,19 @@ total() { awk -F '|' -v name="$1" '$1 ~ "^ " name " +$" { count = $2 } END { pri
 
 faults() { awk '/^Errors:/ { found = 1; next } found && NF && !/^(=+|FAILED|Runtime error: ksck discovered errors)$/' "$scratch/errors"; }
 
+# ksck is content with a pattern that matches nothing, so a misspelt table would pass unread.
+require_matches() {
+  local patterns pattern
+  IFS=, read -r -a patterns <<<"$TABLES"
+  for pattern in "${patterns[@]}"; do
+    ask_kudu table list "$KUDU_MASTERS" "--tables=$pattern" >"$scratch/names" || fail "Cannot list the tables. $(last_error)"
+    grep -q . "$scratch/names" || fail "No table matches $pattern"
+  done
+}
+
 check() {
-  local found tables attempt=1 compared=
+  local found attempt=1 compared=
+  require_matches
   until run_kudu cluster ksck "$KUDU_MASTERS" "--checksum_scan=$CHECKSUMS" "--tables=$TABLES"; do
     found=$(faults)
     # A scan can fail on a sound replica, as it does just after an election. Checksums that differ are "Corruption".
@@ -19,9 +30,6 @@ check() {
     fi
     sleep 5
   done
-  # Without checksums, ksck is content with a pattern that matches nothing.
-  tables=$(total Tables)
-  if [[ -n $TABLES && $tables == 0 ]]; then fail "No table matches $TABLES"; fi
   if [[ $CHECKSUMS == true ]]; then compared=", and the replicas' checksums agree"; fi
-  verdict "ksck finds no fault in $tables tables with $(total Tablets) tablets$compared"
+  verdict "ksck finds no fault in $(total Tables) tables with $(total Tablets) tablets$compared"
 }
