@@ -8,7 +8,7 @@ ARCH ?= amd64
 ARCHES ?= amd64 arm64
 DIST ?= dist
 # The systems that dist builds the kubectl plugin for, on each of ARCHES.
-export PLUGIN_SYSTEMS ?= linux darwin
+PLUGIN_SYSTEMS ?= linux darwin
 # docker, podman or buildah.
 CONTAINER_TOOL ?= $(firstword $(foreach tool,docker podman buildah,$(shell command -v $(tool))) docker)
 # What deploy installs: config/default, config/namespaced or an overlay of your own, and the namespace that it names.
@@ -80,7 +80,7 @@ image-binary: ## Build the binary that the Dockerfile copies
 	GOOS=linux GOARCH=$(ARCH) go build -buildvcs=false -ldflags '-s -w -X main.version=$(VERSION)' -o $(IMAGE_CONTEXT)/bin/linux/kudu-operator .
 
 dist: ## Build the chart archives, install.yaml, and binaries and images for ARCHES, in DIST
-	hack/with-tools hack/dist '$(DIST)' '$(VERSION)' '$(IMG)' $(ARCHES)
+	PLUGIN_SYSTEMS='$(PLUGIN_SYSTEMS)' hack/with-tools hack/dist '$(DIST)' '$(VERSION)' '$(IMG)' $(ARCHES)
 
 generate: ## Write the CRD, RBAC, operator's chart, values schema, reference, deepcopy and protobuf code
 	hack/with-tools go generate ./...
