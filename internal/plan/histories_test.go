@@ -54,3 +54,22 @@ func TestMaintenanceModeDoesNotOutlastItsDisks(t *testing.T) {
 	f.claim(tserver, 2).Notes[cluster.NoteServerUUID] = "new"
 	require.Equal(t, []SetMaintenance{{f.Server(master, 0).Address, "t2", false}}, actions[SetMaintenance](f))
 }
+
+func TestMaintenanceModeWaitsForClaimsToNoteItOn(t *testing.T) {
+	f := settled(t, 1, 4)
+	f.Spec.TServer.Replicas = 3
+	f.TServers.Servers[3] = cluster.Server{Pod: f.pod(tserver, 3)}
+
+	require.Empty(t, actions[SetMaintenance](f))
+	require.Equal(t, "Waiting for the claims of demo-tserver-3", f.step().Message)
+}
+
+func TestPoolThatIsTakenBackAtOnceKeepsItsRecordUntilItHasShrunk(t *testing.T) {
+	f := withOldPool(t)
+	f.Spec.TServer.Pools, f.Kudu.TServers = nil, f.Kudu.TServers[:3]
+	clear(f.Group(old).Servers)
+	require.Equal(t, cluster.HeldPool{Services: 2, Removed: f.Group(old).Recorded}, f.held().Pools["old"])
+
+	f.Group(old).Set.Replicas = 0
+	require.Nil(t, f.held().Pools["old"].Removed)
+}

@@ -25,6 +25,10 @@ func (v *view) enterMaintenance(servers []cluster.Server) *turn {
 		if !answers || tserver.Maintenance {
 			continue
 		}
+		// The cache may not have them yet, and a mark without a note would never be lifted.
+		if len(server.Claims) == 0 {
+			return waiting("Waiting for the claims of %s", server.Name)
+		}
 		if earlier := server.Note(cluster.NoteMaintenance); earlier != "" && earlier != tserver.UUID {
 			actions = append(actions, SetMaintenance{v.leaderAddress(), earlier, false})
 		}

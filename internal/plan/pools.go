@@ -13,10 +13,11 @@ func (v *view) holdPools() map[string]cluster.HeldPool {
 	pools := map[string]cluster.HeldPool{}
 	for _, id := range v.Groups(cluster.TServerRole)[1:] {
 		held := v.holdTServers(id)
-		if v.IsRemoved(id) && v.counts[id] > 0 {
+		// Until its StatefulSet has shrunk, it may be making claims of which that is the only record.
+		if set := v.Group(id).Set; v.IsRemoved(id) && (v.counts[id] > 0 || set != nil && (set.Replicas > 0 || !set.Observed)) {
 			held.Removed = v.Group(id).Recorded
 		}
-		if !v.IsRemoved(id) || held.Services > 0 {
+		if !v.IsRemoved(id) || held.Services > 0 || held.Removed != nil {
 			pools[id.Pool()] = held
 		}
 	}
