@@ -34,7 +34,7 @@ func (w *world) do(task string, action plan.Action) (done bool) {
 	subject := any(action)
 	switch a := action.(type) {
 	case plan.NoteClaim:
-		subject, done = []any{a.Claim.Name, a.Notes}, w.onClaim(a.Claim, func(_ *server, c *claim) bool { return w.noteClaim(c, a.Notes) })
+		subject, done = []any{a.Claim.Name, a.Notes}, w.onClaim(a.Claim, func(s *server, c *claim) bool { return w.noteClaim(s, c, a.Notes) })
 	case plan.DeleteClaim:
 		subject, done = a.Claim.Name, w.onClaim(a.Claim, func(s *server, c *claim) bool {
 			return c.ResourceVersion == a.Claim.ResourceVersion && w.deleteClaim(s, c)
@@ -78,7 +78,8 @@ func (w *world) onPod(read cluster.Server, do func(*server) bool) bool {
 	return do(s)
 }
 
-func (w *world) noteClaim(c *claim, notes map[string]string) bool {
+func (w *world) noteClaim(s *server, c *claim, notes map[string]string) bool {
+	w.checkRetirement(s, notes[cluster.NoteRetired])
 	next := map[string]string{}
 	maps.Copy(next, c.Notes)
 	maps.Copy(next, notes)

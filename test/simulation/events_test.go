@@ -3,9 +3,11 @@ package simulation
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 
 	"kuduoperator.io/kudu-operator/api/v1alpha1"
 	"kuduoperator.io/kudu-operator/internal/cluster"
@@ -71,12 +73,27 @@ func edit(change func(*world, *spec)) func(*world) {
 	}
 }
 
-// setPool gives one pool two disks, so that a crash can fall between a server's claims, and the other a zone.
+// poolOf gives one pool two disks, so that a crash can fall between a server's claims, and the other a zone.
+func poolOf(name string, replicas int32) v1alpha1.Pool {
+	if name == pools[0] {
+		return v1alpha1.Pool{Replicas: replicas, Storage: &v1alpha1.PoolStorage{DataDisks: 2}}
+	}
+	return v1alpha1.Pool{Replicas: replicas, Zone: zones[0]}
+}
+
 func (w *world) setPool(s *spec) {
-	if replicas := w.random.Int32N(4); pick(w, true, false) {
-		s.TServer.Pools[pools[0]] = v1alpha1.Pool{Replicas: replicas, Storage: &v1alpha1.PoolStorage{DataDisks: 2}}
-	} else {
-		s.TServer.Pools[pools[1]] = v1alpha1.Pool{Replicas: replicas, Zone: zones[0]}
+	name := pick(w, pools...)
+	s.TServer.Pools[name] = poolOf(name, w.random.Int32N(4))
+}
+
+// followAdvice is the one manual step: a pool that went before anything of it was recorded is put back, with no replicas.
+func (w *world) followAdvice() {
+	stall := meta.FindStatusCondition(w.status.Conditions, v1alpha1.ConditionStalled)
+	for _, name := range pools {
+		if stall != nil && stall.Reason == "UnknownPool" && stall.ObservedGeneration == w.generation && strings.Contains(stall.Message, name) {
+			w.counts["manual steps"]++
+			edit(func(_ *world, s *spec) { s.TServer.Pools[name] = poolOf(name, 0) })(w)
+		}
 	}
 }
 
@@ -182,8 +199,14 @@ func (w *world) calmDown() {
 		}
 		s.TServer.Replicas = max(s.TServer.Replicas, 3-s.TServer.Pools[pools[0]].Replicas-s.TServer.Pools[pools[1]].Replicas)
 	})(w)
+	for _, s := range w.servers {
+		// Some outages run their course.
+		if pick(w, true, false) {
+			s.downUntil = time.Time{}
+		}
+	}
 	for _, k := range w.instances {
-		if k.server.downUntil = (time.Time{}); k.personsMaintenance {
+		if k.personsMaintenance {
 			k.maintenance, k.personsMaintenance = false, false
 		}
 	}

@@ -31,6 +31,8 @@ type instance struct {
 	masters                         int
 	quiescing                       bool
 	maintenance, personsMaintenance bool
+	// excusedAt is when its maintenance mode last did no harm, or could not be lifted.
+	excusedAt time.Time
 }
 
 func (k *instance) onDisk() bool { return k.server.kudu == k }

@@ -24,6 +24,10 @@ type operator struct {
 	failures   map[string]string
 	mover      *mover
 
+	// The model keeps these for itself, to judge by.
+	changedBeforePass time.Time
+	readingIsPartial  bool
+
 	wantLag               bool
 	wantFlags, askedFlags []string
 	reading               cluster.Kudu
@@ -88,7 +92,7 @@ func (w *world) pass() {
 	if o.mover != nil {
 		s.Mover = new(o.mover.Mover)
 	}
-	o.seen = s
+	o.seen, o.changedBeforePass = s, o.actedAt
 	planner := plan.New(s).Remembering(&o.evening)
 	held, stall := planner.Hold()
 	if stall == nil && !s.Spec.Paused {

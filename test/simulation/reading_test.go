@@ -22,6 +22,7 @@ func (w *world) readKudu() cluster.Kudu {
 	if w.unlucky(8) {
 		s.unheard = pick(w, w.instances...)
 	}
+	w.operator.readingIsPartial = false
 	s.readMasters()
 	leader := w.catalog.leader
 	if leader != nil && s.hears(leader) {
@@ -81,7 +82,7 @@ func (s *survey) readCatalog() {
 	slices.SortFunc(s.MasterConfig, func(a, b cluster.MasterMember) int { return strings.Compare(a.Address, b.Address) })
 	listed := s.tablets
 	if len(listed) > 0 && s.unlucky(8) {
-		listed, s.Problem = listed[:s.random.IntN(len(listed))], "the catalog broke off"
+		listed, s.Problem, s.operator.readingIsPartial = listed[:s.random.IntN(len(listed))], "the catalog broke off", true
 	}
 	for _, r := range listed {
 		s.Tablets = append(s.Tablets, s.readTablet(r))

@@ -2,7 +2,9 @@ package simulation
 
 import (
 	"fmt"
+	"maps"
 	"slices"
+	"time"
 
 	"kuduoperator.io/kudu-operator/api/v1alpha1"
 	"kuduoperator.io/kudu-operator/internal/cluster"
@@ -29,7 +31,29 @@ func (w *world) checkAlways() {
 		if k.quiescing {
 			w.require(!k.server.pod.QuiescedAt.IsZero(), "MarksAreRecorded", "%s is quiesced without a note", k.server.name)
 		}
+		blocksHealing := k.maintenance && !k.personsMaintenance && !k.running && w.now.Sub(k.downSince) > kuduPatience && len(w.raftsOn(k)) > 0
+		if !blocksHealing || w.stormy || w.catalog.leader == nil {
+			k.excusedAt = w.now
+		}
+		w.require(w.now.Sub(k.excusedAt) < time.Minute, "KuduMayHeal", "%s is long dead, and still in maintenance mode", k.server.name)
 	}
+}
+
+// checkKnowledge comes before a destructive step, which needs a reading that lacks none of the operator's earlier changes.
+func (w *world) checkKnowledge(s *server) {
+	o := w.operator
+	w.require(o.reading.ReadAt.After(o.changedBeforePass), "UnknownIsNotSafe", "a reading from before the last change decides on %s", s.name)
+	w.require(s.isMaster() || !o.readingIsPartial, "UnknownIsNotSafe", "a part of the catalog decides on %s", s.name)
+}
+
+func (w *world) checkRetirement(s *server, mark string) {
+	if mark == "" || s.kudu == nil {
+		return
+	}
+	w.counts["claims retired as "+mark]++
+	w.checkKnowledge(s)
+	seen := s.isMaster() || s.runs() || s.kudu.downSince.After(w.operator.reading.ReadAt)
+	w.require(seen || mark == cluster.RetiredUnseen, "OnlyRetiredClaimsGo", "%s is down, and its claims are marked for deletion", s.name)
 }
 
 func (w *world) checkPodCount(group cluster.GroupID, pods int, hibernated bool) {
@@ -70,6 +94,7 @@ func (w *world) checkStop(s *server) {
 	if !s.runs() || s.pod.Deleting || w.surprised() || s.kudu.behind {
 		return
 	}
+	w.checkKnowledge(s)
 	for _, r := range w.raftsOn(s.kudu) {
 		kept := !r.redundant() || r.majority(func(m *member) bool { return m.server != s && m.sound() })
 		w.require(kept, "MajoritiesAreKept", "%s is stopped, and %s needs it", s.name, r.name)
@@ -89,10 +114,13 @@ func (w *world) hasReasonToRestart(s *server) bool {
 	}
 	// While the cache still shows a claim that has gone, its successor's pod can restart once more.
 	doomed := s.doomed() || slices.ContainsFunc(w.operator.seen.Server(s.group, s.ordinal).Claims, func(c claim) bool { return c.Deleting })
-	return changed || asked || misinformed || doomed || s.isMaster() && w.catalog.member(s.kudu) == nil
+	// A flag cannot be set on a server that keeps crashing.
+	crashed := s.pod.Restarts > 0 && !maps.Equal(has.Flags, wants.Flags) && w.operator.seen.Server(s.group, s.ordinal).Pod.Fault != nil
+	return changed || asked || misinformed || doomed || crashed || s.isMaster() && w.catalog.member(s.kudu) == nil
 }
 
 func (w *world) checkMasterRemoval(gone *member) {
+	w.checkKnowledge(gone.server)
 	kept := w.surprised() || w.catalog.majority(func(m *member) bool { return m.running })
 	w.require(kept, "MajoritiesAreKept", "%s is removed, and the other masters are no majority", gone.server.name)
 }

@@ -18,6 +18,7 @@ var (
 	histories = flag.Uint64("histories", 2000, "the number of histories")
 	firstSeed = flag.Uint64("seed", 1, "the seed of the first history")
 	breaches  = flag.Int("breaches", 5, "stop after so many histories have failed")
+	longest   = flag.Int("events", 10, "the most edits, requests and faults in one history")
 	trace     = flag.Bool("trace", false, "print every step; use it with -histories 1")
 )
 
@@ -35,6 +36,7 @@ func (w *world) step() {
 func (w *world) settle() {
 	for ticks := 0; ; ticks++ {
 		w.step()
+		w.followAdvice()
 		why := w.unsettled()
 		if why == "" {
 			return
@@ -59,7 +61,7 @@ func (w *world) live() (failure *breach) {
 		w.createTablet(factor)
 	}
 	w.stormy = true
-	for range 2 + w.random.IntN(9) {
+	for range 2 + w.random.IntN(*longest-1) {
 		w.disturb()
 		for range pick(w, 0, 1, 1, 2, 3, 5, 8) {
 			w.step()
