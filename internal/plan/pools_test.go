@@ -53,6 +53,7 @@ func TestARemovedPoolRunsByItsRecordUntilItIsEmpty(t *testing.T) {
 	for ordinal := range 2 {
 		f.claim(old, ordinal).Notes[cluster.NoteRetired] = cluster.RetiredEmpty
 	}
+	f.Group(old).Set.Replicas = 0
 	require.Equal(t, cluster.HeldPool{Services: 2}, f.held().Pools["old"])
 	require.Empty(t, actions[DeleteClaim](f))
 }
