@@ -73,3 +73,13 @@ func TestPoolThatIsTakenBackAtOnceKeepsItsRecordUntilItHasShrunk(t *testing.T) {
 	f.Group(old).Set.Replicas = 0
 	require.Nil(t, f.held().Pools["old"].Removed)
 }
+
+func TestMaintenanceModeEndsThoughTheRebuiltServerDoesNotStart(t *testing.T) {
+	f := settled(t, 1, 4)
+	f.crash(tserver, 3, time.Minute, "killed")
+	f.Kudu.TServers[3].Maintenance = true
+	require.Empty(t, actions[SetMaintenance](f), "a person's mark on a server that is only down")
+
+	delete(f.claim(tserver, 3).Notes, cluster.NoteServerUUID)
+	require.Equal(t, []SetMaintenance{{f.Server(master, 0).Address, "t3", false}}, actions[SetMaintenance](f))
+}

@@ -128,7 +128,7 @@ func (v *view) forgetWipedTServers() {
 			}
 		}
 	}
-	for _, tserver := range filter(v.Kudu.TServers, v.isOnlyAMark) {
+	for _, tserver := range filter(v.Kudu.TServers, func(t cluster.TServer) bool { return v.isOnlyAMark(t) || v.lostItsNote(t) }) {
 		task.Actions = append(task.Actions, SetMaintenance{v.leaderAddress(), tserver.UUID, false})
 	}
 	if v.schedule(task) {
@@ -141,5 +141,15 @@ func (v *view) forgetWipedTServers() {
 func (v *view) isOnlyAMark(tserver cluster.TServer) bool {
 	return tserver.Maintenance && tserver.Address == "" && v.Kudu.Problem == "" && !slices.ContainsFunc(v.existing, func(s cluster.Server) bool {
 		return v.identity(s) == tserver.UUID || v.identity(s) == "" && s.Role == cluster.TServerRole && !v.isBeyondCount(s)
+	})
+}
+
+// lostItsNote says that an identity in maintenance mode was given new disks, on which no server has
+// answered yet. Kudu could not replace its replicas for as long as the new pod does not start.
+func (v *view) lostItsNote(tserver cluster.TServer) bool {
+	return tserver.Maintenance && slices.ContainsFunc(v.existing, func(s cluster.Server) bool {
+		return s.Address == tserver.Address && !v.answers(s) && len(s.Claims) > 0 && !slices.ContainsFunc(s.Claims, func(c cluster.Claim) bool {
+			return c.Restored || c.Created.Before(v.Created) || c.Notes[cluster.NoteServerUUID]+c.Notes[cluster.NoteMaintenance] != ""
+		})
 	})
 }
