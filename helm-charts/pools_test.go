@@ -125,6 +125,6 @@ func TestAPoolsTurnWaitsForAHealthyCluster(t *testing.T) {
 
 func TestAPoolNameThatYAMLReadsAsABooleanIsRefused(t *testing.T) {
 	_, err := install{name: "demo", values: "tserver: {pools: {y: {replicas: 1}}}"}.render(t)
-	assert.ErrorContains(t, err, "Quote a name such as y")
+	require.ErrorContains(t, err, "Quote a name such as y")
 	assert.Contains(t, render(t, `tserver: {pools: {"y": {replicas: 1}}}`), "StatefulSet/demo-tserver-y")
 }

@@ -111,7 +111,7 @@ func TestKerberosChangesOnlyInAnUpgradeThatLeavesThePodsStopped(t *testing.T) {
 	asleep := render(t, "hibernated: true")
 	upgrade := install{name: "demo", values: kerberized(""), existing: []runtime.Object{asleep["ConfigMap/demo-config"]}}
 	_, err := upgrade.render(t)
-	assert.ErrorContains(t, err, "hibernated=true first")
+	require.ErrorContains(t, err, "hibernated=true first")
 	assert.Contains(t, newJob(t, asleep).hook("prepare", kerberized("")), "failed: security.kerberos.realm cannot change")
 
 	upgrade.set = "hibernated=true"
