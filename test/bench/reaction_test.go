@@ -10,8 +10,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"kuduoperator.io/kudu-operator/internal/cluster"
 	"kuduoperator.io/kudu-operator/test/harness"
@@ -70,10 +68,7 @@ type podSightings []podSighting
 
 // recordPods watches a namespace until the function that it returns is called.
 func recordPods(t *testing.T, namespace string) func() podSightings {
-	// A watch from the very latest version times out while no pod changes, as the sandbox's etcd reports no progress.
-	options := &client.ListOptions{Namespace: namespace, Raw: &metav1.ListOptions{ResourceVersion: "0"}}
-	watch, err := harness.Client(t).Watch(t.Context(), &corev1.PodList{}, options)
-	require.NoError(t, err)
+	watch := harness.Watch(t.Context(), t, namespace, &corev1.PodList{})
 	recorded := make(chan podSightings, 1)
 	go func() {
 		var seen podSightings

@@ -15,11 +15,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/watch"
-	"k8s.io/client-go/tools/cache"
-	watchtools "k8s.io/client-go/tools/watch"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"kuduoperator.io/kudu-operator/api/v1alpha1"
 	"kuduoperator.io/kudu-operator/test/harness"
@@ -39,12 +34,7 @@ func (s *scalingStage) editUntilReady(t *testing.T, edit string, see func(v1alph
 	ctx, cancel := context.WithTimeout(t.Context(), scalingPatience)
 	defer cancel()
 	before := s.Get()
-	changes, err := watchtools.NewRetryWatcherWithContext(ctx, before.ResourceVersion, &cache.ListWatch{
-		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
-			return harness.Client(t).Watch(ctx, &v1alpha1.KuduClusterList{}, &client.ListOptions{Namespace: s.Namespace, Raw: &options})
-		},
-	})
-	require.NoError(t, err)
+	changes := harness.Watch(ctx, t, s.Namespace, &v1alpha1.KuduClusterList{})
 	defer changes.Stop()
 	start := time.Now()
 	s.Patch(edit)

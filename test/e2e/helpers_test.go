@@ -13,9 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/watch"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"kuduoperator.io/kudu-operator/api/v1alpha1"
 	"kuduoperator.io/kudu-operator/test/harness"
@@ -104,17 +102,12 @@ func requireEvenOver(t *testing.T, c *harness.Cluster, tservers int) {
 // watchReplacements returns a function that lists, in order, the pods that have been created since.
 func watchReplacements(t *testing.T, c *harness.Cluster) func() []string {
 	t.Helper()
-	known := map[types.UID]bool{}
-	for _, pod := range c.Pods() {
-		known[pod.UID] = true
-	}
-	pods, err := harness.Client(t).Watch(t.Context(), &corev1.PodList{}, client.InNamespace(c.Namespace))
-	require.NoError(t, err)
+	pods := harness.Watch(t.Context(), t, c.Namespace, &corev1.PodList{})
 	var mutex sync.Mutex
 	var created []string
 	go func() {
 		for event := range pods.ResultChan() {
-			if pod, ok := event.Object.(*corev1.Pod); ok && event.Type == watch.Added && !known[pod.UID] {
+			if pod, ok := event.Object.(*corev1.Pod); ok && event.Type == watch.Added {
 				mutex.Lock()
 				created = append(created, pod.Name)
 				mutex.Unlock()

@@ -6,7 +6,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -22,24 +21,30 @@ type history struct {
 
 // recordHistory also logs each change of the plan.
 func recordHistory(k *Kudu, created client.Object) *history {
-	watch, err := k.kube.Watch(k.t.Context(), &v1alpha1.KuduClusterList{}, client.InNamespace(k.Namespace))
-	require.NoError(k.t, err)
-	h, start := &history{}, time.Now()
+	h, start, logged := &history{}, time.Now(), ""
+	record := func(cluster *v1alpha1.KuduCluster) {
+		if cluster.UID != created.GetUID() {
+			return
+		}
+		h.mutex.Lock()
+		h.statuses = append(h.statuses, cluster.Status)
+		h.mutex.Unlock()
+		if line := summary(cluster.Status); line != logged {
+			k.t.Logf("%4.0fs %s: %s", time.Since(start).Seconds(), k.Name, line)
+			logged = line
+		}
+	}
+	var clusters v1alpha1.KuduClusterList
+	changes := Watch(k.t.Context(), k.t, k.Namespace, &clusters)
+	for _, cluster := range clusters.Items {
+		record(&cluster)
+	}
 	var recorder sync.WaitGroup
 	k.t.Cleanup(recorder.Wait)
 	recorder.Go(func() {
-		var logged string
-		for event := range watch.ResultChan() {
-			cluster, ok := event.Object.(*v1alpha1.KuduCluster)
-			if !ok || cluster.UID != created.GetUID() {
-				continue
-			}
-			h.mutex.Lock()
-			h.statuses = append(h.statuses, cluster.Status)
-			h.mutex.Unlock()
-			if line := summary(cluster.Status); line != logged {
-				k.t.Logf("%4.0fs %s: %s", time.Since(start).Seconds(), k.Name, line)
-				logged = line
+		for event := range changes.ResultChan() {
+			if cluster, ok := event.Object.(*v1alpha1.KuduCluster); ok {
+				record(cluster)
 			}
 		}
 	})
