@@ -48,7 +48,7 @@ var events = []event{
 	{"a person's maintenance", 1, (*world).maintainByHand},
 	{"pod death", 9, (*world).killPod},
 	{"wiped disk", 5, (*world).wipeDisk},
-	{"minutes pass", 3, func(w *world) { w.now = w.now.Add(pick[time.Duration](w, 1, 2, 6) * time.Minute) }},
+	{"minutes pass", 3, func(w *world) { w.now = w.now.Add(time.Duration(pick(w, 1, 2, 6)) * time.Minute) }},
 }
 
 func (w *world) disturb() {
@@ -154,7 +154,7 @@ func (w *world) killPod() {
 	if !s.runs() || s.doomed() || !w.spares(s) {
 		return
 	}
-	w.faultAt, s.downUntil = w.moment(), w.now.Add(pick[time.Duration](w, 0, 0, 20, 90, 480)*time.Second)
+	w.faultAt, s.downUntil = w.moment(), w.now.Add(time.Duration(pick(w, 0, 0, 20, 90, 480))*time.Second)
 	w.counts["pod deaths"]++
 	w.say("%s dies until %s", s.name, s.downUntil.Format(time.TimeOnly))
 	if pick(w, true, false) {

@@ -162,7 +162,7 @@ func (w *world) heal(r *raft) {
 	for _, evictable := range []func(*member) bool{
 		func(m *member) bool { return !m.voter && w.failed(m.instance) },
 		func(m *member) bool { return surplus && (unwanted(m) || !m.running) },
-		func(m *member) bool {
+		func(*member) bool {
 			return surplus && !slices.ContainsFunc(r.members, unwanted) && r.size() > r.factor
 		},
 	} {
