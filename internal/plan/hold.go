@@ -38,7 +38,7 @@ func (v *view) hold(masterList []int) cluster.Held {
 		Locations:        v.locations(),
 		TargetTServers:   v.targetTServers(),
 		MasterList:       masterList,
-		PublishedMasters: max(v.counts[cluster.MasterGroup], int(v.Spec.Master.Replicas)),
+		PublishedMasters: v.publishedMasters(),
 		MayFound:         v.mayFound(),
 		MayJoin:          v.joiningMaster(masterList),
 		RebalanceRun:     v.runningRebalancer(),
@@ -46,8 +46,18 @@ func (v *view) hold(masterList []int) cluster.Held {
 		Assigned:         v.assigned(),
 	}
 	// One name that does not resolve stops a C++ client, so a removed master's Service stays.
-	held.MasterServices = max(held.PublishedMasters, v.Masters.Services)
+	held.MasterServices = max(held.PublishedMasters, int(v.Spec.Master.Replicas), v.Masters.Services)
 	return held
+}
+
+// publishedMasters names a new master only once it has a Service. Helm applies
+// ConfigMaps first, and DNS would remember that the name was unknown.
+func (v *view) publishedMasters() int {
+	wanted := int(v.Spec.Master.Replicas)
+	if v.Masters.Services > 0 {
+		wanted = min(wanted, v.Masters.Services)
+	}
+	return max(v.counts[cluster.MasterGroup], wanted)
 }
 
 func (v *view) pods(id cluster.GroupID) int {

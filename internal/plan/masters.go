@@ -96,6 +96,9 @@ var joinMaster = step{"JoinMaster", func(v *view) *turn {
 }}
 
 var restartTServersForMasters = step{"RestartTServers", func(v *view) *turn {
+	if v.held.PublishedMasters < int(v.Spec.Master.Replicas) {
+		return waiting("Waiting for the new masters' Services")
+	}
 	uninformed := slices.ContainsFunc(v.running(cluster.TServerRole), func(s cluster.Server) bool {
 		return s.Pod != nil && s.Pod.Started.Masters < v.held.PublishedMasters
 	})

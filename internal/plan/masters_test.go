@@ -71,6 +71,11 @@ func TestClaimsThatDisagreeStallBeforeAnyPodStarts(t *testing.T) {
 func TestMastersAreAddedOneAtATimeAfterTServersKnowThem(t *testing.T) {
 	f := settled(t, 1, 1)
 	f.Spec.Master.Replicas = 3
+	require.Equal(t, 3, f.held().MasterServices)
+	require.Equal(t, 1, f.held().PublishedMasters, "a name is published only once it resolves")
+	require.Contains(t, f.step().Message, "Services")
+
+	f.Masters.Services = 3
 	f.render(tserver, func(start *cluster.Start) { start.Masters = f.held().PublishedMasters })
 	require.Equal(t, "RestartTServers", f.step().Name)
 

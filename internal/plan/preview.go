@@ -44,6 +44,7 @@ type Effect struct {
 // HoldAtEnd is Hold without the values that only wait for their turn. What it renders is for Preview alone.
 func (p Planner) HoldAtEnd() (cluster.Held, *Stall) {
 	held, stall := p.Hold()
+	held.PublishedMasters = max(held.PublishedMasters, int(p.view.Spec.Master.Replicas))
 	if held.Images = nil; p.view.scaleInRefusal() == nil {
 		held.TargetTServers = p.view.wanted
 	}
