@@ -40,7 +40,7 @@ type OperationTarget struct {
 	PodUID string `json:"podUID,omitempty"`
 }
 
-// OperationPhase says where an operation is in its life.
+// OperationPhase says where an operation is in its life, and likewise a backup, a restore or the run of a Job.
 type OperationPhase string
 
 // The phases. The last three are final.

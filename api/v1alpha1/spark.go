@@ -154,7 +154,7 @@ type SparkRun struct {
 	// +optional
 	Request string `json:"request,omitempty"`
 	// Running, Succeeded or Failed.
-	State RunState `json:"state"`
+	State OperationPhase `json:"state"`
 	// What it did, what it waits for, or why it failed.
 	// +optional
 	Message string `json:"message,omitempty"`

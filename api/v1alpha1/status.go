@@ -87,22 +87,11 @@ type RebalancerRun struct {
 	// The generation of the spec that it was started for.
 	Generation int64 `json:"generation"`
 	// Running, Succeeded, Failed or Cancelled.
-	State RunState `json:"state"`
+	State OperationPhase `json:"state"`
 	// The tool's last words.
 	// +optional
 	Message string `json:"message,omitempty"`
 }
-
-// RunState says how a run of Kudu's rebalancer stands.
-type RunState string
-
-// The states of a run.
-const (
-	RunRunning   RunState = "Running"
-	RunSucceeded RunState = "Succeeded"
-	RunFailed    RunState = "Failed"
-	RunCancelled RunState = "Cancelled"
-)
 
 // ServerStatus describes one master or tserver.
 type ServerStatus struct {

@@ -146,8 +146,8 @@ func (b *submission) runAgain(ctx context.Context, kind, name, clusterName strin
 func untilRun(request string) judge {
 	return func(status anyStatus) standing {
 		for _, run := range slices.Backward(status.Runs) {
-			if run.Request == request && run.State != v1alpha1.RunCancelled {
-				return standing{done: run.State != v1alpha1.RunRunning, failed: run.State == v1alpha1.RunFailed, message: cmp.Or(run.Message, status.Message)}
+			if run.Request == request {
+				return standing{done: run.State.Finished(), failed: run.State == v1alpha1.OperationFailed, message: cmp.Or(run.Message, status.Message)}
 			}
 		}
 		// How an earlier run ended is no answer.

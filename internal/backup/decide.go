@@ -48,7 +48,7 @@ func (t *Task) Decide(w World) Decision {
 	last, next := t.latest(), t.nextTime()
 	due := t.due(w.Now) && !t.suspend
 	switch {
-	case last.State == v1alpha1.RunRunning:
+	case last.State == v1alpha1.OperationRunning:
 		t.report(v1alpha1.OperationRunning, "Running", last.Message)
 	case t.Invalid != nil:
 		t.Refuse(t.Invalid)
@@ -64,7 +64,7 @@ func (t *Task) Decide(w World) Decision {
 	case last.Number == 0:
 		t.report(v1alpha1.OperationPending, "Suspended", "spec.suspend is set")
 	default:
-		t.report(v1alpha1.OperationPhase(last.State), string(last.State), last.Message)
+		t.report(last.State, string(last.State), last.Message)
 		d.Wake = next
 	}
 	if backup, isBackup := t.Owner.(*v1alpha1.KuduBackup); isBackup {
@@ -89,12 +89,12 @@ func (t *Task) follow(w World) (d Decision) {
 			d.Delete = append(d.Delete, job)
 		}
 	}
-	if t.latest().State != v1alpha1.RunRunning {
+	if t.latest().State != v1alpha1.OperationRunning {
 		return d
 	}
 	run := &t.Status.Runs[0]
 	working := readJob(run, current, w.Pods, w.Now)
-	if run.State != v1alpha1.RunRunning {
+	if run.State != v1alpha1.OperationRunning {
 		d.Ended = run
 	} else if !working && run.Generation != t.Owner.GetGeneration() && current.DeletionTimestamp == nil {
 		// A pod that cannot start, for a wrong image or claim, would hold up the mended spec for ever.
@@ -120,13 +120,13 @@ func (t *Task) nextTime() time.Time {
 
 func (t *Task) due(now time.Time) bool {
 	last, next := t.latest(), t.nextTime()
-	if t.request.Action == actionRestore && last.State == v1alpha1.RunSucceeded {
+	if t.request.Action == actionRestore && last.State == v1alpha1.OperationSucceeded {
 		return false
 	}
 	request := t.Owner.GetAnnotations()[v1alpha1.AnnotationRunAgain]
 	return last.Number == 0 ||
 		request != "" && request != last.Request ||
-		last.Generation != t.Owner.GetGeneration() && (last.State == v1alpha1.RunFailed || last.Location != location(t.storage)) ||
+		last.Generation != t.Owner.GetGeneration() && (last.State == v1alpha1.OperationFailed || last.Location != location(t.storage)) ||
 		!next.IsZero() && !now.Before(next)
 }
 
@@ -154,6 +154,6 @@ func (t *Task) newRun(number int32, now time.Time) *v1alpha1.SparkRun {
 	return &v1alpha1.SparkRun{
 		Number: number, Job: fmt.Sprintf("%s-%.5s-%d", t.Owner.GetName(), digest(string(t.Owner.GetUID())), number),
 		Location: location(t.storage), Generation: t.Owner.GetGeneration(), Request: t.Owner.GetAnnotations()[v1alpha1.AnnotationRunAgain],
-		State: v1alpha1.RunRunning, StartTime: metav1.NewTime(now),
+		State: v1alpha1.OperationRunning, StartTime: metav1.NewTime(now),
 	}
 }

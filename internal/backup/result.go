@@ -47,7 +47,7 @@ func outcome(job *batchv1.Job) *batchv1.JobCondition {
 // readJob updates a running run, and says whether any of its attempts has started.
 func readJob(run *v1alpha1.SparkRun, job *batchv1.Job, pods []corev1.Pod, now time.Time) (working bool) {
 	if job == nil {
-		run.State, run.EndTime, run.Message = v1alpha1.RunFailed, &metav1.Time{Time: now}, "The Job was deleted before it ended"
+		run.State, run.EndTime, run.Message = v1alpha1.OperationFailed, &metav1.Time{Time: now}, "The Job was deleted before it ended"
 		return false
 	}
 	var pod *corev1.Pod
@@ -65,15 +65,15 @@ func readJob(run *v1alpha1.SparkRun, job *batchv1.Job, pods []corev1.Pod, now ti
 	if ended == nil {
 		return job.Status.Failed > 0 || pod != nil && pod.Status.Phase != corev1.PodPending
 	}
-	run.State, run.EndTime = v1alpha1.RunFailed, &ended.LastTransitionTime
+	run.State, run.EndTime = v1alpha1.OperationFailed, &ended.LastTransitionTime
 	switch {
 	case ended.Reason == batchv1.JobReasonDeadlineExceeded:
 		run.Message = "It took longer than spark.timeout"
 	case ended.Type != batchv1.JobComplete:
 	case said.PointInTimeMs == 0:
-		run.State, run.Message = v1alpha1.RunSucceeded, "The Job has succeeded. Its pod is gone, so the exact point in time is unknown"
+		run.State, run.Message = v1alpha1.OperationSucceeded, "The Job has succeeded. Its pod is gone, so the exact point in time is unknown"
 	default:
-		run.State, run.PointInTime = v1alpha1.RunSucceeded, &metav1.Time{Time: time.Unix(said.PointInTimeMs/1000, 0)}
+		run.State, run.PointInTime = v1alpha1.OperationSucceeded, &metav1.Time{Time: time.Unix(said.PointInTimeMs/1000, 0)}
 	}
 	return true
 }

@@ -27,7 +27,7 @@ func (t *Task) report(phase v1alpha1.OperationPhase, reason, message string) {
 }
 
 func (t *Task) summarize(status *v1alpha1.KuduBackupStatus, next time.Time) {
-	if last := t.latest(); last.State == v1alpha1.RunSucceeded {
+	if last := t.latest(); last.State == v1alpha1.OperationSucceeded {
 		status.LastSuccess = &last
 	}
 	status.NextTime = nil

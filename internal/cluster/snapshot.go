@@ -81,7 +81,7 @@ type References struct {
 
 // Job is how a Job stands, and its last words.
 type Job struct {
-	State   v1alpha1.RunState
+	State   v1alpha1.OperationPhase
 	Message string
 }
 

@@ -110,7 +110,7 @@ func (b *backups) run(ctx context.Context, object client.Object, task *backup.Ta
 		}
 	}
 	if run := decision.Ended; run != nil {
-		status.Record(b.recorder, object, []plan.Event{{Warning: run.State == v1alpha1.RunFailed, Reason: string(run.State), Message: run.Message}})
+		status.Record(b.recorder, object, []plan.Event{{Warning: run.State == v1alpha1.OperationFailed, Reason: string(run.State), Message: run.Message}})
 	}
 	for _, job := range decision.Delete {
 		// The Job stays until its pod has gone, and with it the hold on the location.

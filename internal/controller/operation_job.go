@@ -85,9 +85,9 @@ func (r operations) followJob(ctx context.Context, operation *v1alpha1.KuduOpera
 	switch {
 	case err != nil:
 		return ctrl.Result{}, err
-	case run.State == v1alpha1.RunSucceeded:
+	case run.State == v1alpha1.OperationSucceeded:
 		return ctrl.Result{}, r.say(ctx, operation, v1alpha1.OperationSucceeded, "%s", cmp.Or(run.Message, "It has ended with success"))
-	case run.State == v1alpha1.RunFailed:
+	case run.State == v1alpha1.OperationFailed:
 		return ctrl.Result{}, r.say(ctx, operation, v1alpha1.OperationFailed, "%s", run.Message)
 	case job.DeletionTimestamp != nil:
 		return ctrl.Result{}, r.say(ctx, operation, v1alpha1.OperationRunning, "Waiting for its pod to stop")

@@ -31,7 +31,7 @@ func (k *Kubernetes) addRebalancer(ctx context.Context, s *cluster.Snapshot, kud
 }
 
 func readJob(job *batchv1.Job, pods []corev1.Pod) *cluster.Job {
-	read := &cluster.Job{State: v1alpha1.RunRunning}
+	read := &cluster.Job{State: v1alpha1.OperationRunning}
 	pods = slices.DeleteFunc(slices.Clone(pods), func(pod corev1.Pod) bool { return !metav1.IsControlledBy(&pod, job) })
 	if len(pods) > 0 {
 		latest := slices.MaxFunc(pods, func(a, b corev1.Pod) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
@@ -46,9 +46,9 @@ func readJob(job *batchv1.Job, pods []corev1.Pod) *cluster.Job {
 		switch {
 		case condition.Status != corev1.ConditionTrue:
 		case condition.Type == batchv1.JobComplete:
-			read.State = v1alpha1.RunSucceeded
+			read.State = v1alpha1.OperationSucceeded
 		case condition.Type == batchv1.JobFailed:
-			read.State, read.Message = v1alpha1.RunFailed, cmp.Or(read.Message, condition.Message)
+			read.State, read.Message = v1alpha1.OperationFailed, cmp.Or(read.Message, condition.Message)
 		}
 	}
 	return read

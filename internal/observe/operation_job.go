@@ -22,10 +22,10 @@ func (k *Kubernetes) OperationJob(ctx context.Context, job *batchv1.Job) (run *c
 		return nil, false, err
 	}
 	run = readJob(job, pods.Items)
-	if run.State == v1alpha1.RunFailed {
+	if run.State == v1alpha1.OperationFailed {
 		run.Message = whyJobFailed(job, pods.Items, run.Message)
 	}
-	if len(pods.Items) > 0 || run.State != v1alpha1.RunRunning {
+	if len(pods.Items) > 0 || run.State != v1alpha1.OperationRunning {
 		return run, len(pods.Items) > 0, nil
 	}
 	var events corev1.EventList

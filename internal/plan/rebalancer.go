@@ -21,7 +21,7 @@ func (v *view) lastRun() v1alpha1.RebalancerRun {
 }
 
 func (v *view) runningRebalancer() int {
-	if run := v.lastRun(); run.State == v1alpha1.RunRunning {
+	if run := v.lastRun(); run.State == v1alpha1.OperationRunning {
 		return int(run.Number)
 	}
 	return 0
@@ -34,14 +34,14 @@ func (v *view) startRebalancer() *turn {
 	// A run that was cancelled may have left moves that only a hand-off can end.
 	case v.movesInFlight() > 0:
 		return v.moving(nil)
-	case run.State == v1alpha1.RunFailed:
+	case run.State == v1alpha1.OperationFailed:
 		v.Stall = cmp.Or(v.Stall, stalled("RebalancerFailed", "Kudu's rebalancer failed: %s. Any edit of the spec runs it again, and rebalance.engine operator does without it.", run.Message))
 		return waiting("Kudu's rebalancer failed")
-	case run.State == v1alpha1.RunSucceeded && v.lastStep(v.lastOperation(), evenOutReplicasName).State == v1alpha1.StepDone:
+	case run.State == v1alpha1.OperationSucceeded && v.lastStep(v.lastOperation(), evenOutReplicasName).State == v1alpha1.StepDone:
 		return nil
 	}
 	last := cmp.Or(v.Status.Rebalancer, &v1alpha1.RebalancerRun{})
-	v.RebalancerRun = &v1alpha1.RebalancerRun{Number: last.Number + 1, Generation: v.Generation, State: v1alpha1.RunRunning}
+	v.RebalancerRun = &v1alpha1.RebalancerRun{Number: last.Number + 1, Generation: v.Generation, State: v1alpha1.OperationRunning}
 	return waiting("Starting Kudu's rebalancer")
 }
 
@@ -50,7 +50,7 @@ func (v *view) followRebalancer() *turn {
 	if v.Rebalancer != nil {
 		v.RebalancerRun.State, v.RebalancerRun.Message = v.Rebalancer.State, v.Rebalancer.Message
 	}
-	if v.RebalancerRun.State == v1alpha1.RunSucceeded {
+	if v.RebalancerRun.State == v1alpha1.OperationSucceeded {
 		return nil
 	}
 	return waiting("Running Kudu's rebalancer. %s", v.RebalancerRun.Message)

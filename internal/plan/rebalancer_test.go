@@ -17,7 +17,7 @@ func TestKudusRebalancerRunsOncePerSpecAndItsFailureStalls(t *testing.T) {
 	f.Status.Rebalancer = f.decide().RebalancerRun
 	require.Equal(t, 1, f.held().RebalanceRun)
 
-	f.Rebalancer = &cluster.Job{State: v1alpha1.RunFailed, Message: "a tserver is down"}
+	f.Rebalancer = &cluster.Job{State: v1alpha1.OperationFailed, Message: "a tserver is down"}
 	f.Status.Rebalancer = f.decide().RebalancerRun
 	require.Zero(t, f.held().RebalanceRun)
 	f.requireStall("RebalancerFailed", "a tserver is down")

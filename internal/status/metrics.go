@@ -158,8 +158,8 @@ func (emit emit) servers(servers []v1alpha1.ServerStatus) {
 func (emit emit) backup(backup *v1alpha1.KuduBackup) {
 	status := backup.Status
 	// A failure counts until a run succeeds, also while the next one is under way.
-	ended := slices.IndexFunc(status.Runs, func(run v1alpha1.SparkRun) bool { return run.State != v1alpha1.RunRunning })
-	emit(backupFailedGauge, oneIf(status.Phase == v1alpha1.OperationFailed || ended >= 0 && status.Runs[ended].State == v1alpha1.RunFailed), backup.Name)
+	ended := slices.IndexFunc(status.Runs, func(run v1alpha1.SparkRun) bool { return run.State != v1alpha1.OperationRunning })
+	emit(backupFailedGauge, oneIf(status.Phase == v1alpha1.OperationFailed || ended >= 0 && status.Runs[ended].State == v1alpha1.OperationFailed), backup.Name)
 	if run := status.LastSuccess; run != nil {
 		emit(backupGoodGauge, float64(run.CoveredUntil().Unix()), backup.Name)
 	}

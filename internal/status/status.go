@@ -30,8 +30,8 @@ func Next(s *cluster.Snapshot, held cluster.Held, decision plan.Decision) (v1alp
 	}
 	if run := next.Rebalancer; decision.RebalancerRun != nil {
 		next.Rebalancer = decision.RebalancerRun
-	} else if run != nil && run.State == v1alpha1.RunRunning && s.Rendered != nil {
-		run.State = v1alpha1.RunCancelled
+	} else if run != nil && run.State == v1alpha1.OperationRunning && s.Rendered != nil {
+		run.State = v1alpha1.OperationCancelled
 	}
 	countServers(s, &next)
 	if s.Kudu.ClusterID != "" && (decision.Stall == nil || decision.Stall.Reason != plan.ReasonWrongClusterID) {

@@ -47,7 +47,7 @@ func TestKudusOwnRebalancerEvensOutAndTheOperatorDrains(t *testing.T) {
 
 	c.Scale(4)
 	run := c.WaitReady().Rebalancer
-	require.Equal(t, v1alpha1.RunSucceeded, run.State)
+	require.Equal(t, v1alpha1.OperationSucceeded, run.State)
 	require.Regexp(t, `moved [1-9]\d* replicas`, run.Message)
 	requireEvenOver(t, c, 4)
 

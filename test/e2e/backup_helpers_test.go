@@ -79,7 +79,7 @@ func (s sparkTask) awaitMessage(part string) v1alpha1.SparkStatus {
 }
 
 // requireRun waits for the end of a run, and requires its outcome.
-func (s sparkTask) requireRun(number int32, state v1alpha1.RunState, message string) v1alpha1.SparkRun {
+func (s sparkTask) requireRun(number int32, state v1alpha1.OperationPhase, message string) v1alpha1.SparkRun {
 	s.t.Helper()
 	ended := func(run v1alpha1.SparkRun) bool { return run.Number == number && run.EndTime != nil }
 	runs := s.await("the run to end", func(status v1alpha1.SparkStatus) bool { return slices.ContainsFunc(status.Runs, ended) }).Runs

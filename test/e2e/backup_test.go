@@ -31,7 +31,7 @@ func TestBackupsOnAClaimRestoreEveryRowAndOverwriteNothing(t *testing.T) {
 	applyText(t, c, backupClaim)
 	const storage = "storage: {claim: backups, path: kudu/demo}"
 	backup := newSparkTask(t, c, "KuduBackup", "nightly", storage+", fullEvery: 999h, retention: {chains: 1}, spark: "+spark)
-	first := backup.requireRun(1, v1alpha1.RunSucceeded, "4 in full")
+	first := backup.requireRun(1, opSucceeded, "4 in full")
 	rowsAtFirst := rowsOf(t, c, "events")
 
 	t.Log("A scheduled run is incremental, except for a table whose history is gone. That one's old chain expires.")
@@ -41,7 +41,7 @@ func TestBackupsOnAClaimRestoreEveryRowAndOverwriteNothing(t *testing.T) {
 	backup.patch("schedule: '@every 15s'")
 	backup.awaitMessage("Spark is running")
 	backup.patch("suspend: true")
-	second := backup.requireRun(2, v1alpha1.RunSucceeded, "1 in full, 2 incrementally. Expired backups deleted: 1")
+	second := backup.requireRun(2, opSucceeded, "1 in full, 2 incrementally. Expired backups deleted: 1")
 	harness.Eventually(t, "the cluster to show the backup", func() error {
 		if last := c.Get().Status.LastBackup; !last.Equal(&v1alpha1.LastBackup{Name: "nightly", PointInTime: *second.PointInTime}) {
 			return fmt.Errorf("it shows %v", last)
@@ -55,9 +55,9 @@ func TestBackupsOnAClaimRestoreEveryRowAndOverwriteNothing(t *testing.T) {
 
 	t.Log("A restore refuses to overwrite, and runs again once it is mended.")
 	restore := newSparkTask(t, c, "KuduRestore", "all", "backup: nightly")
-	restore.requireRun(1, v1alpha1.RunFailed, "never overwrites")
+	restore.requireRun(1, opFailed, "never overwrites")
 	restore.patch("tableSuffix: _new")
-	restore.requireRun(2, v1alpha1.RunSucceeded, "Restored")
+	restore.requireRun(2, opSucceeded, "Restored")
 	require.ElementsMatch(t, []string{"events", odd, "forgetful", "events_new", odd + "_new", "forgetful_new"}, tablesOf(c))
 	require.Equal(t, rowsAtThird, rowsOf(t, c, "events"))
 	require.Equal(t, rowsAtSecond, rowsOf(t, c, "events_new"))
@@ -67,7 +67,7 @@ func TestBackupsOnAClaimRestoreEveryRowAndOverwriteNothing(t *testing.T) {
 	t.Log("The backups outlive their KuduBackup, and serve an earlier time.")
 	c.Kubectl("delete", "kudubackup", "nightly", "--cascade=foreground")
 	newSparkTask(t, c, "KuduRestore", "earlier", fmt.Sprintf("%s, tables: [events, dropped], rename: {events: before}, pointInTime: %q, spark: %s",
-		storage, first.PointInTime.UTC().Format(time.RFC3339), spark)).requireRun(1, v1alpha1.RunSucceeded, `Restored "before", "dropped"`)
+		storage, first.PointInTime.UTC().Format(time.RFC3339), spark)).requireRun(1, opSucceeded, `Restored "before", "dropped"`)
 	require.Equal(t, rowsAtFirst, rowsOf(t, c, "before"))
 	require.Equal(t, rowsAtFirst, rowsOf(t, c, "dropped"))
 
@@ -77,7 +77,7 @@ func TestBackupsOnAClaimRestoreEveryRowAndOverwriteNothing(t *testing.T) {
 	require.NotEmpty(t, files)
 	require.NoError(t, os.Remove(files[0]))
 	newSparkTask(t, c, "KuduRestore", "damaged", storage+", tables: [events], tableSuffix: _damaged, spark: "+spark).
-		requireRun(1, v1alpha1.RunFailed, filepath.Base(files[0])+" was removed")
+		requireRun(1, opFailed, filepath.Base(files[0])+" was removed")
 	require.NotContains(t, tablesOf(c), "events_damaged")
 }
 
@@ -118,9 +118,9 @@ func TestExecutorsBackUpAKerberizedClusterToS3AndAnotherClusterRestores(t *testi
 		endpoint, sparkSpec(jars, "executors: 1, serviceAccountName: spark")))
 	target := harness.CreateCluster(t, harness.Named("other"), realm.Option(), harness.Masters(1), harness.TServers(1))
 	restore := newSparkTask(t, target, "KuduRestore", "copy", "backup: once, removeImpalaPrefix: true, newDatabaseName: copy, spark: "+sparkSpec(jars, ""))
-	run := backup.requireRun(1, v1alpha1.RunSucceeded, "1 in full")
+	run := backup.requireRun(1, opSucceeded, "1 in full")
 	require.Contains(t, source.Kubectl("get", "events", "--field-selector=reason=Started"), "-exec-1")
-	restore.requireRun(1, v1alpha1.RunSucceeded, `Restored "copy.events"`)
+	restore.requireRun(1, opSucceeded, `Restored "copy.events"`)
 	require.Equal(t, rowsOf(t, source, "impala::db.events"), rowsOf(t, target, "copy.events"))
 	require.NotContains(t, source.Kubectl("logs", "job/"+run.Job)+source.Kubectl("get", "jobs,configmaps,kudubackups,events", "--output=yaml"), secretKey)
 	harness.Eventually(t, "the executor to go", func() error {

@@ -144,7 +144,7 @@ func recordGoodBackup(t *testing.T, c *harness.Cluster) {
 	backup.awaitMessage("suspend")
 	now := time.Now().UTC().Format(time.RFC3339)
 	c.Kubectl("patch", "kudubackup", "nightly", "--subresource=status", "--type=merge", "--patch", fmt.Sprintf(
-		"status: {runs: [{number: 1, job: j, location: 'claim://c', generation: 1, state: %s, startTime: %q, pointInTime: %[2]q}]}", v1alpha1.RunSucceeded, now))
+		"status: {runs: [{number: 1, job: j, location: 'claim://c', generation: 1, state: %s, startTime: %q, pointInTime: %[2]q}]}", v1alpha1.OperationSucceeded, now))
 	backup.patch("suspend: false")
 }
 
