@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"kuduoperator.io/kudu-operator/api/v1alpha1"
+	"kuduoperator.io/kudu-operator/internal/jobs"
 )
 
 const (
@@ -93,7 +94,7 @@ func (t *Task) follow(w World) (d Decision) {
 		return d
 	}
 	run := &t.Status.Runs[0]
-	working := readJob(run, current, w.Pods, w.Now)
+	working := updateRun(run, current, w.Pods, w.Now)
 	if run.State != v1alpha1.OperationRunning {
 		d.Ended = run
 	} else if !working && run.Generation != t.Owner.GetGeneration() && current.DeletionTimestamp == nil {
@@ -143,7 +144,7 @@ func (t *Task) obstacle(w World) string {
 	for _, job := range w.Jobs {
 		// Two backups would fork a chain, and retention could delete what a restore reads.
 		writes := t.request.Action == actionBackup || job.Labels[LabelAction] == actionBackup
-		if other := recordOf(&job); writes && other.Location == location(t.storage) && outcome(&job) == nil {
+		if other := recordOf(&job); writes && other.Location == location(t.storage) && !jobs.Read(&job, nil, ContainerName).Phase.Finished() {
 			return cmp.Or(t.Waiting, fmt.Sprintf("Job %q is using %s", job.Name, other.Location))
 		}
 	}

@@ -69,7 +69,7 @@ func (s *stage) run(phase corev1.PodPhase, state corev1.ContainerState) *batchv1
 	job := &s.Jobs[len(s.Jobs)-1]
 	s.Pods = []corev1.Pod{{
 		ObjectMeta: metav1.ObjectMeta{OwnerReferences: []metav1.OwnerReference{{UID: job.UID, Controller: new(true)}}},
-		Status:     corev1.PodStatus{Phase: phase, ContainerStatuses: []corev1.ContainerStatus{{Name: containerName, State: state}}},
+		Status:     corev1.PodStatus{Phase: phase, ContainerStatuses: []corev1.ContainerStatus{{Name: ContainerName, State: state}}},
 	}}
 	return job
 }

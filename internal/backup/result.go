@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"kuduoperator.io/kudu-operator/api/v1alpha1"
+	"kuduoperator.io/kudu-operator/internal/jobs"
 )
 
 // result is the driver's termination message.
@@ -35,65 +36,45 @@ func (t *Task) runOf(job *batchv1.Job) v1alpha1.SparkRun {
 	return recordOf(job)
 }
 
-func outcome(job *batchv1.Job) *batchv1.JobCondition {
-	for _, condition := range job.Status.Conditions {
-		if condition.Status == corev1.ConditionTrue && (condition.Type == batchv1.JobComplete || condition.Type == batchv1.JobFailed) {
-			return &condition
-		}
-	}
-	return nil
-}
-
-// readJob updates a running run, and says whether any of its attempts has started.
-func readJob(run *v1alpha1.SparkRun, job *batchv1.Job, pods []corev1.Pod, now time.Time) (working bool) {
+// updateRun updates a running run, and says whether any of its attempts has started.
+func updateRun(run *v1alpha1.SparkRun, job *batchv1.Job, pods []corev1.Pod, now time.Time) (working bool) {
 	if job == nil {
 		run.State, run.EndTime, run.Message = v1alpha1.OperationFailed, &metav1.Time{Time: now}, "The Job was deleted before it ended"
 		return false
 	}
-	var pod *corev1.Pod
-	for i := range pods {
-		if metav1.IsControlledBy(&pods[i], job) && (pod == nil || pod.CreationTimestamp.Before(&pods[i].CreationTimestamp)) {
-			pod = &pods[i]
-		}
-	}
+	read := jobs.Read(job, pods, ContainerName)
 	said := result{Message: "The Job has no pod. See: kubectl describe job " + job.Name}
-	if pod != nil {
-		said = readPod(pod)
+	if read.Pod != nil {
+		said = resultOf(read.Pod, read.Container)
 	}
-	run.Message = said.Message
-	ended := outcome(job)
-	if ended == nil {
-		return job.Status.Failed > 0 || pod != nil && pod.Status.Phase != corev1.PodPending
+	if run.State, run.Message = read.Phase, said.Message; !read.Phase.Finished() {
+		return job.Status.Failed > 0 || read.Pod != nil && read.Pod.Status.Phase != corev1.PodPending
 	}
-	run.State, run.EndTime = v1alpha1.OperationFailed, &ended.LastTransitionTime
+	run.EndTime = &read.End.LastTransitionTime
 	switch {
-	case ended.Reason == batchv1.JobReasonDeadlineExceeded:
+	case read.TimedOut():
 		run.Message = "It took longer than spark.timeout"
-	case ended.Type != batchv1.JobComplete:
+	case read.Phase == v1alpha1.OperationFailed:
 	case said.PointInTimeMs == 0:
-		run.State, run.Message = v1alpha1.OperationSucceeded, "The Job has succeeded. Its pod is gone, so the exact point in time is unknown"
+		run.Message = "The Job has succeeded. Its pod is gone, so the exact point in time is unknown"
 	default:
-		run.State, run.PointInTime = v1alpha1.OperationSucceeded, &metav1.Time{Time: time.Unix(said.PointInTimeMs/1000, 0)}
+		run.PointInTime = &metav1.Time{Time: time.Unix(said.PointInTimeMs/1000, 0)}
 	}
 	return true
 }
 
-func readPod(pod *corev1.Pod) (said result) {
-	for _, container := range pod.Status.ContainerStatuses {
-		ended, waiting := container.State.Terminated, container.State.Waiting
-		switch {
-		case container.Name != containerName:
-		case ended != nil && json.Unmarshal([]byte(ended.Message), &said) == nil:
-			return said
-		case ended != nil && ended.Reason == "OOMKilled":
-			return result{Message: "Spark ran out of memory. Raise the memory in spark.resources, or lower spark.tasks"}
-		case ended != nil:
-			return result{Message: strings.TrimSpace(fmt.Sprintf("Pod %s ended with exit code %d. %.500s", pod.Name, ended.ExitCode, ended.Message))}
-		case waiting != nil:
-			return result{Message: fmt.Sprintf("Pod %s has not started: %s", pod.Name, cmp.Or(waiting.Message, waiting.Reason))}
-		default:
-			return result{Message: "Spark is running. See: kubectl logs " + pod.Name}
-		}
+func resultOf(pod *corev1.Pod, spark corev1.ContainerState) (said result) {
+	switch ended, waiting := spark.Terminated, spark.Waiting; {
+	case ended != nil && json.Unmarshal([]byte(ended.Message), &said) == nil:
+		return said
+	case ended != nil && ended.Reason == "OOMKilled":
+		return result{Message: "Spark ran out of memory. Raise the memory in spark.resources, or lower spark.tasks"}
+	case ended != nil:
+		return result{Message: strings.TrimSpace(fmt.Sprintf("Pod %s ended with exit code %d. %.500s", pod.Name, ended.ExitCode, ended.Message))}
+	case waiting != nil:
+		return result{Message: fmt.Sprintf("Pod %s has not started: %s", pod.Name, cmp.Or(waiting.Message, waiting.Reason))}
+	case spark.Running != nil:
+		return result{Message: "Spark is running. See: kubectl logs " + pod.Name}
 	}
 	said.Message = fmt.Sprintf("Pod %s has not started", pod.Name)
 	for _, condition := range pod.Status.Conditions {

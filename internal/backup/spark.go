@@ -17,7 +17,8 @@ import (
 )
 
 const (
-	containerName = "spark"
+	// ContainerName is that of the driver in its pod.
+	ContainerName = "spark"
 	claimFolder   = "/backups"
 	defaultImage  = "apache/spark:3.5.7"
 	// sparkUser is the user and group of that image.
@@ -48,7 +49,7 @@ func (t *Task) pod(jobs v1alpha1.Jobs) (*corev1.PodTemplateSpec, error) {
 				SeccompProfile:      &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
 			}),
 			Containers: []corev1.Container{{
-				Name: containerName, Image: cmp.Or(t.spark.Image, defaultImage), WorkingDir: "/tmp", Resources: resources,
+				Name: ContainerName, Image: cmp.Or(t.spark.Image, defaultImage), WorkingDir: "/tmp", Resources: resources,
 				SecurityContext: &corev1.SecurityContext{
 					AllowPrivilegeEscalation: new(false), ReadOnlyRootFilesystem: new(true),
 					Capabilities: &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}},

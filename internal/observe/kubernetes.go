@@ -173,18 +173,10 @@ func (k *Kubernetes) addSetProblems(ctx context.Context, s *cluster.Snapshot, ow
 		if set.Status.ObservedGeneration == 0 || set.Status.Replicas >= *set.Spec.Replicas || s.Now.Sub(set.CreationTimestamp.Time) < podCreationGrace {
 			continue
 		}
-		var events corev1.EventList
-		if err := k.Live.List(ctx, &events, client.InNamespace(s.Namespace), client.MatchingFields{"involvedObject.uid": string(set.UID)}); err != nil {
+		if refusal, err := k.podRefusal(ctx, set); err != nil {
 			return err
-		}
-		var latest corev1.Event
-		for _, event := range events.Items {
-			if !event.LastTimestamp.Before(&latest.LastTimestamp) {
-				latest = event
-			}
-		}
-		if latest.Reason == "FailedCreate" && s.Now.Sub(latest.FirstTimestamp.Time) > podCreationGrace {
-			s.Group(id).Set.Problem = latest.Message
+		} else if refusal != nil && s.Now.Sub(refusal.FirstTimestamp.Time) > podCreationGrace {
+			s.Group(id).Set.Problem = refusal.Message
 		}
 	}
 	return nil
