@@ -24,7 +24,7 @@ import (
 func (d differ) rehearse(ctx context.Context, live, object *unstructured.Unstructured, found *difference) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	spec, kuduCluster, err := parseCluster(object)
+	spec, kuduCluster, err := release.Watch{}.Parse(object)
 	source, chartErr := release.BuiltInChart()
 	if err := errors.Join(err, chartErr); err != nil {
 		return err
@@ -120,7 +120,7 @@ func currentObjects(source *chart.Chart, live *unstructured.Unstructured, s *clu
 	if live == nil {
 		return nil
 	}
-	spec, kuduCluster, err := parseCluster(live)
+	spec, kuduCluster, err := release.Watch{}.Parse(live)
 	if err != nil {
 		return nil
 	}

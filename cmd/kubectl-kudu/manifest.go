@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 	"k8s.io/cli-runtime/pkg/resource"
 
@@ -45,11 +44,4 @@ func readManifests(flags *genericclioptions.FileNameFlags) ([]manifest, error) {
 		return nil, errors.New("found no object with the apiVersion " + v1alpha1.GroupVersion.String())
 	}
 	return manifests, nil
-}
-
-// parseCluster returns a KuduCluster's spec as the chart's values, and the object as a type.
-func parseCluster(object *unstructured.Unstructured) (fields, *v1alpha1.KuduCluster, error) {
-	spec, _ := object.Object["spec"].(fields)
-	kuduCluster := &v1alpha1.KuduCluster{}
-	return spec, kuduCluster, runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, kuduCluster)
 }

@@ -125,7 +125,7 @@ var operatorChecks = map[string]func(*unstructured.Unstructured) error{
 
 // verifyCluster renders a cluster of which nothing exists yet. What it refers to is taken to be there.
 func verifyCluster(object *unstructured.Unstructured) error {
-	spec, kuduCluster, err := parseCluster(object)
+	spec, kuduCluster, err := release.Watch{}.Parse(object)
 	if err != nil {
 		return err
 	}

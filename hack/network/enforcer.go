@@ -15,8 +15,10 @@ import (
 	"github.com/cloudnativelabs/kube-router/v2/pkg/healthcheck"
 	"github.com/cloudnativelabs/kube-router/v2/pkg/options"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/client-go/informers"
 	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/tools/clientcmd"
 	// The tests install this module's CRDs, and the import keeps it pinned.
 	_ "sigs.k8s.io/gateway-api/pkg/consts"
@@ -28,7 +30,9 @@ func main() {
 	if len(os.Args) != 2 || os.Getenv("KUDU_SANDBOX") == "" {
 		log.Fatal("usage, inside the sandbox only: enforce-policies NAMESPACE")
 	}
-	kube := must(kubernetes.NewForConfig(must(clientcmd.BuildConfigFromFlags("", os.Getenv("KUBECONFIG")))))
+	access, err := clientcmd.BuildConfigFromFlags("", os.Getenv("KUBECONFIG"))
+	runtime.Must(err)
+	kube := kubernetes.NewForConfigOrDie(access)
 	factory := informers.NewSharedInformerFactoryWithOptions(kube, 0, informers.WithTransform(guardOnly(os.Args[1])))
 	pods, namespaces := factory.Core().V1().Pods().Informer(), factory.Core().V1().Namespaces().Informer()
 	policies := factory.Networking().V1().NetworkPolicies().Informer()
@@ -39,13 +43,19 @@ func main() {
 	config := options.NewKubeRouterConfig()
 	config.EnableIPv4, config.HostnameOverride, config.ClusterIPCIDRs = true, node, []string{serviceNetwork}
 	iptables, ipsets, err := netpol.NewIPTablesHandlers(config)
+	runtime.Must(err)
 	newController := func() *netpol.NetworkPolicyController {
-		return must(netpol.NewNetworkPolicyController(kube, config, pods, policies, namespaces, &sync.Mutex{}, must(iptables, err), ipsets))
+		controller, err := netpol.NewNetworkPolicyController(kube, config, pods, policies, namespaces, &sync.Mutex{}, iptables, ipsets)
+		runtime.Must(err)
+		return controller
 	}
 	controller := newController()
-	must(pods.AddEventHandler(controller.PodEventHandler))
-	must(namespaces.AddEventHandler(controller.NamespaceEventHandler))
-	must(policies.AddEventHandler(controller.NetworkPolicyEventHandler))
+	for informer, handler := range map[cache.SharedIndexInformer]cache.ResourceEventHandler{
+		pods: controller.PodEventHandler, namespaces: controller.NamespaceEventHandler, policies: controller.NetworkPolicyEventHandler,
+	} {
+		_, err := informer.AddEventHandler(handler)
+		runtime.Must(err)
+	}
 
 	heartbeats := make(chan *healthcheck.ControllerHeartbeat)
 	go func() {
@@ -71,11 +81,4 @@ func guardOnly(namespace string) func(any) (any, error) {
 		}
 		return object, nil
 	}
-}
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		log.Fatal(err)
-	}
-	return value
 }

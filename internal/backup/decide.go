@@ -153,7 +153,7 @@ func (t *Task) obstacle(w World) string {
 
 func (t *Task) newRun(number int32, now time.Time) *v1alpha1.SparkRun {
 	return &v1alpha1.SparkRun{
-		Number: number, Job: fmt.Sprintf("%s-%.5s-%d", t.Owner.GetName(), digest(string(t.Owner.GetUID())), number),
+		Number: number, Job: fmt.Sprintf("%s-%.5s-%d", t.Owner.GetName(), t.Owner.GetUID(), number),
 		Location: location(t.storage), Generation: t.Owner.GetGeneration(), Request: t.Owner.GetAnnotations()[v1alpha1.AnnotationRunAgain],
 		State: v1alpha1.OperationRunning, StartTime: metav1.NewTime(now),
 	}

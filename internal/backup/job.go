@@ -1,11 +1,9 @@
 package backup
 
 import (
-	"crypto/sha256"
 	"embed"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"maps"
 	"path"
@@ -34,8 +32,6 @@ const (
 
 //go:embed driver/*.py
 var driver embed.FS
-
-func digest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text)))[:12] }
 
 // Job returns a run's Job. From the cluster it takes the settings for Jobs, and the masters' Kerberos credentials.
 func (t *Task) Job(run *v1alpha1.SparkRun, jobs v1alpha1.Jobs, master corev1.PodSpec) (*batchv1.Job, error) {

@@ -111,7 +111,7 @@ func OfRestore(restore *v1alpha1.KuduRestore, source *v1alpha1.KuduBackup) *Task
 	}
 	t.storage, t.spark = ptr.Deref(spec.Storage, v1alpha1.BackupStorage{}), ptr.Deref(spec.Spark, v1alpha1.Spark{})
 	t.request = request{
-		Action: actionRestore, Tables: spec.Tables, ID: digest(string(restore.UID)), Rename: spec.Rename, TableSuffix: spec.TableSuffix,
+		Action: actionRestore, Tables: spec.Tables, ID: fmt.Sprintf("%.12s", strings.ReplaceAll(string(restore.UID), "-", "")), Rename: spec.Rename, TableSuffix: spec.TableSuffix,
 		NewDatabaseName: spec.NewDatabaseName, RemoveImpalaPrefix: spec.RemoveImpalaPrefix, SkipExisting: spec.SkipExisting,
 	}
 	if spec.PointInTime != nil {

@@ -36,7 +36,7 @@ func (r operations) createJob(ctx context.Context, operation *v1alpha1.KuduOpera
 	if operation.Spec.Cancel {
 		return r.say(ctx, operation, v1alpha1.OperationCancelled, "Cancelled before it started")
 	}
-	spec, kuduCluster, err := r.parse(object)
+	spec, kuduCluster, err := r.Watch.Parse(object)
 	if err != nil {
 		return err
 	}

@@ -12,7 +12,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
-	"kuduoperator.io/kudu-operator/api/v1alpha1"
 	"kuduoperator.io/kudu-operator/internal/cluster"
 	"kuduoperator.io/kudu-operator/internal/observe"
 	"kuduoperator.io/kudu-operator/internal/plan"
@@ -25,7 +24,7 @@ func (r *reconciler) pass(ctx context.Context, object *unstructured.Unstructured
 	if t.busy() || t.kubernetes.Behind(object) {
 		return ctrl.Result{}, nil
 	}
-	spec, kuduCluster, err := r.parse(object)
+	spec, kuduCluster, err := r.Watch.Parse(object)
 	if err != nil {
 		return ctrl.Result{}, err
 	}
@@ -94,18 +93,6 @@ func (t *tracked) busy() bool {
 	}
 	t.missed.Store(false)
 	return false
-}
-
-// parse returns the spec with the watch's overrides, as values and as a type.
-func (r *reconciler) parse(object *unstructured.Unstructured) (map[string]any, *v1alpha1.KuduCluster, error) {
-	written, _ := object.Object["spec"].(map[string]any)
-	spec, err := r.Watch.Override(written)
-	if err != nil {
-		return nil, nil, err
-	}
-	kuduCluster := &v1alpha1.KuduCluster{}
-	fields := map[string]any{"metadata": object.Object["metadata"], "spec": spec, "status": object.Object["status"]}
-	return spec, kuduCluster, runtime.DefaultUnstructuredConverter.FromUnstructured(fields, kuduCluster)
 }
 
 func (t *tracked) addKudu(s *cluster.Snapshot) {

@@ -1,8 +1,6 @@
 package release
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -110,8 +108,8 @@ func (v versions) note(object metav1.Object) {
 }
 
 func (v versions) digest() string {
-	sum := sha256.Sum256(fmt.Append(nil, v))
-	return hex.EncodeToString(sum[:8])
+	digest, _ := postrender.Digest(v) // A map of strings always has a JSON form.
+	return digest
 }
 
 // rendererDigest differs for every chart and every build of this program, since each may render the same values otherwise.
