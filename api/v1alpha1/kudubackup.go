@@ -106,8 +106,3 @@ type LastBackup struct {
 	// The moment whose rows it holds.
 	PointInTime metav1.Time `json:"pointInTime"`
 }
-
-// Equal says whether both are the same backup, or both nil.
-func (b *LastBackup) Equal(other *LastBackup) bool {
-	return b == other || b != nil && other != nil && b.Name == other.Name && b.PointInTime.Equal(&other.PointInTime)
-}

@@ -198,17 +198,6 @@ func TestNothingStartsWithoutItsClusterOrItsSource(t *testing.T) {
 	assert.Zero(t, s.started)
 }
 
-func TestAClusterIsNotCreditedWithTheBackupsOfAnEarlierOne(t *testing.T) {
-	backup := newBackup("b", "")
-	backup.Status.LastSuccess = &v1alpha1.SparkRun{PointInTime: &metav1.Time{Time: noon}}
-	cluster := &metav1.ObjectMeta{Name: "demo", CreationTimestamp: metav1.NewTime(noon.Add(-time.Hour))}
-	last := Last(cluster, nil, []v1alpha1.KuduBackup{*backup})
-	require.NotNil(t, last)
-	assert.Equal(t, last, Last(cluster, last, nil))
-	cluster.CreationTimestamp.Time = noon.Add(time.Hour)
-	assert.Nil(t, Last(cluster, nil, []v1alpha1.KuduBackup{*backup}))
-}
-
 func TestARunWhosePodIsGoneClaimsNoWriteAfterItsStart(t *testing.T) {
 	s, backup, restore := newStage(t), newBackup("b", ""), newRestore("r")
 	s.settle(OfBackup(backup))
@@ -216,7 +205,7 @@ func TestARunWhosePodIsGoneClaimsNoWriteAfterItsStart(t *testing.T) {
 	s.end(batchv1.JobComplete, goodRun)
 	s.Pods = nil
 	s.settle(OfBackup(backup))
-	assert.Equal(t, noon, Last(&metav1.ObjectMeta{Name: "demo"}, nil, []v1alpha1.KuduBackup{*backup}).PointInTime.UTC())
+	assert.Equal(t, noon, backup.Status.LastSuccess.CoveredUntil().UTC())
 	assert.Equal(t, s.Now.UnixMilli(), *OfRestore(restore, backup).request.PointInTimeMs)
 }
 

@@ -35,18 +35,3 @@ func (t *Task) summarize(status *v1alpha1.KuduBackupStatus, next time.Time) {
 		status.NextTime = &metav1.Time{Time: next}
 	}
 }
-
-// Last returns a cluster's last good backup. It outlives its KuduBackup, as the data does.
-func Last(cluster metav1.Object, last *v1alpha1.LastBackup, backups []v1alpha1.KuduBackup) *v1alpha1.LastBackup {
-	for _, backup := range backups {
-		run := backup.Status.LastSuccess
-		// An earlier cluster of this name may have held other data.
-		if backup.Spec.Cluster != cluster.GetName() || run == nil || run.CoveredUntil().Before(new(cluster.GetCreationTimestamp())) {
-			continue
-		}
-		if last == nil || last.PointInTime.Before(run.CoveredUntil()) {
-			last = &v1alpha1.LastBackup{Name: backup.Name, PointInTime: *run.CoveredUntil()}
-		}
-	}
-	return last
-}

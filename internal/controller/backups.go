@@ -154,13 +154,13 @@ func (b *backups) start(ctx context.Context, task *backup.Task, run *v1alpha1.Sp
 	return b.manager.GetClient().Create(ctx, job)
 }
 
-// lastBackup returns what a cluster's status is to say of its backups.
-func (r *reconciler) lastBackup(ctx context.Context, kuduCluster metav1.Object, known *v1alpha1.LastBackup) *v1alpha1.LastBackup {
+// backupsIn returns the cache's own objects. A failure is not worth holding a cluster up for.
+func (r *reconciler) backupsIn(ctx context.Context, namespace string) []v1alpha1.KuduBackup {
 	var list v1alpha1.KuduBackupList
-	if err := r.manager.GetCache().List(ctx, &list, client.InNamespace(kuduCluster.GetNamespace()), client.UnsafeDisableDeepCopy); err != nil {
+	if err := r.manager.GetCache().List(ctx, &list, client.InNamespace(namespace), client.UnsafeDisableDeepCopy); err != nil {
 		ctrl.LoggerFrom(ctx).Error(err, "Cannot list the cluster's backups")
 	}
-	return backup.Last(kuduCluster, known, list.Items)
+	return list.Items
 }
 
 func backedUpCluster(_ context.Context, object client.Object) []ctrl.Request {

@@ -115,15 +115,13 @@ func (r *reconciler) report(ctx context.Context, object *unstructured.Unstructur
 	if !decision.Fresh && s.Mover == nil && s.Status.ObservedGeneration == s.Generation {
 		return nil
 	}
-	next, changed := status.Next(s, held, decision)
-	next.LastBackup = r.lastBackup(ctx, object, next.LastBackup)
-	status.Export(client.ObjectKeyFromObject(object), next)
-	if last := s.Status.Release; t.applied {
-		// Someone else's harmless edit of an object is worth no write. It costs the next operator one full pass.
-		next.Release = t.release.Receipt()
-		changed = changed || (last == nil) != (next.Release == nil) || last != nil && last.Inputs != next.Release.Inputs
+	receipt := s.Status.Release
+	if t.applied {
+		receipt = t.release.Receipt()
 	}
-	if !changed && next.LastBackup.Equal(s.Status.LastBackup) {
+	next, changed := status.Next(s, held, decision, r.backupsIn(ctx, s.Namespace), receipt)
+	status.Export(client.ObjectKeyFromObject(object), next)
+	if !changed {
 		return nil
 	}
 	var err error

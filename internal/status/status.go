@@ -14,12 +14,13 @@ import (
 )
 
 // Next returns the status to write, and whether it differs enough from the last to be worth a write.
-func Next(s *cluster.Snapshot, held cluster.Held, decision plan.Decision) (v1alpha1.KuduClusterStatus, bool) {
+// backups are those of the namespace, and receipt is the Helm release's, if it has one.
+func Next(s *cluster.Snapshot, held cluster.Held, decision plan.Decision, backups []v1alpha1.KuduBackup, receipt *v1alpha1.ReleaseReceipt) (v1alpha1.KuduClusterStatus, bool) {
 	next := *s.Status.DeepCopy()
 	next.ObservedGeneration = s.Generation
 	next.Selector = labels.Set{cluster.LabelName: cluster.AppName, cluster.LabelInstance: s.Name, cluster.LabelComponent: string(cluster.TServerRole), cluster.LabelPool: cluster.BasePool}.String()
 	next.SettledTServers, next.EvenOutPending = int32(decision.SettledTServers), decision.EvenOutPending
-	next.Servers = decision.Servers
+	next.Servers, next.LastBackup, next.Release = decision.Servers, lastBackup(s, backups), receipt
 	// An operation that is paused or refused midway is still the one to go on with.
 	if s.Rendered != nil {
 		var addresses []string
@@ -40,6 +41,22 @@ func Next(s *cluster.Snapshot, held cluster.Held, decision plan.Decision) (v1alp
 	next.Tablets = countTablets(s.Kudu)
 	setConditions(s, decision, &next)
 	return next, differs(s.Status, next)
+}
+
+// lastBackup outlives its KuduBackup, as the data does.
+func lastBackup(s *cluster.Snapshot, backups []v1alpha1.KuduBackup) *v1alpha1.LastBackup {
+	last := s.Status.LastBackup
+	for _, backup := range backups {
+		run := backup.Status.LastSuccess
+		// An earlier cluster of this name may have held other data.
+		if backup.Spec.Cluster != s.Name || run == nil || run.CoveredUntil().Time.Before(s.Created) {
+			continue
+		}
+		if last == nil || last.PointInTime.Before(run.CoveredUntil()) {
+			last = &v1alpha1.LastBackup{Name: backup.Name, PointInTime: *run.CoveredUntil()}
+		}
+	}
+	return last
 }
 
 func countServers(s *cluster.Snapshot, next *v1alpha1.KuduClusterStatus) {
@@ -84,6 +101,10 @@ func countTablets(reading cluster.Kudu) *v1alpha1.TabletCounts {
 // differs overlooks small changes of size, which never stop under writes.
 func differs(last, next v1alpha1.KuduClusterStatus) bool {
 	next = *next.DeepCopy()
+	// Someone else's harmless edit of an object is worth no write. It costs the next operator one full pass.
+	if last.Release != nil && next.Release != nil {
+		next.Release.Objects = last.Release.Objects
+	}
 	for i := range min(len(last.Servers), len(next.Servers)) {
 		if before, now := last.Servers[i].Bytes, next.Servers[i].Bytes; before != nil && now != nil && max(*before-*now, *now-*before) < *before/20 {
 			next.Servers[i].Bytes = before

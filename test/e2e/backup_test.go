@@ -12,7 +12,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"kuduoperator.io/kudu-operator/api/v1alpha1"
 	"kuduoperator.io/kudu-operator/test/harness"
 )
 
@@ -43,7 +42,7 @@ func TestBackupsOnAClaimRestoreEveryRowAndOverwriteNothing(t *testing.T) {
 	backup.patch("suspend: true")
 	second := backup.requireRun(2, opSucceeded, "1 in full, 2 incrementally. Expired backups deleted: 1")
 	harness.Eventually(t, "the cluster to show the backup", func() error {
-		if last := c.Get().Status.LastBackup; !last.Equal(&v1alpha1.LastBackup{Name: "nightly", PointInTime: *second.PointInTime}) {
+		if last := c.Get().Status.LastBackup; last == nil || last.Name != "nightly" || !last.PointInTime.Equal(second.PointInTime) {
 			return fmt.Errorf("it shows %v", last)
 		}
 		return nil

@@ -145,7 +145,7 @@ func (w *world) report(s *cluster.Snapshot, held cluster.Held, decision plan.Dec
 	if !decision.Fresh && s.Mover == nil && s.Status.ObservedGeneration == s.Generation {
 		return true
 	}
-	next, changed := status.Next(s, held, decision)
+	next, changed := status.Next(s, held, decision, nil, nil)
 	for i, condition := range next.Conditions {
 		if !meta.IsStatusConditionPresentAndEqual(s.Status.Conditions, condition.Type, condition.Status) {
 			next.Conditions[i].LastTransitionTime.Time = w.now
