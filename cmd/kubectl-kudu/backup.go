@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -53,25 +54,40 @@ func restoreCommand(s *session) *cobra.Command {
 	backup := flags.String("backup", "", "The KuduBackup to restore from")
 	at := flags.String("at", "", "The point in time, such as 2030-01-31T02:00:00Z")
 	suffix := flags.String("suffix", "", "Add this to each table's name")
-	renames := flags.StringArray("rename", nil, "Restore a table under another name, as OLD=NEW. May be repeated")
+	renames := flags.StringArray("rename", nil, `Restore a table under another name, as OLD=NEW. In a name, write \= for = and \\ for \. May be repeated`)
 	skip := flags.Bool("skip-existing", false, "Leave out the tables whose name is taken, and do not fail")
 	sparkCommand(s, command, "KuduRestore", func(spec fields) error {
 		put(command, spec, "backup", "backup", *backup)
 		put(command, spec, "at", "pointInTime", *at)
 		put(command, spec, "suffix", "tableSuffix", *suffix)
 		put(command, spec, "skip-existing", "skipExisting", *skip)
-		names := fields{}
-		for _, pair := range *renames {
-			old, name, found := strings.Cut(pair, "=")
-			if names[old] = name; !found {
-				return usageError("--rename %q must be OLD=NEW", pair)
-			}
-		}
+		names, err := parseRenames(*renames)
 		put(command, spec, "rename", "rename", names)
-		return nil
+		return err
 	})
 	command.MarkFlagsOneRequired("backup", "claim", "bucket", "again")
 	return command
+}
+
+var (
+	renamePair = regexp.MustCompile(`(?s)^((?:\\.|[^\\=])+)=(.+)$`)
+	unescape   = strings.NewReplacer(`\=`, `=`, `\\`, `\`).Replace
+)
+
+func parseRenames(pairs []string) (fields, error) {
+	names := fields{}
+	for _, pair := range pairs {
+		found := renamePair.FindStringSubmatch(pair)
+		if found == nil {
+			return nil, usageError(`--rename %s must be OLD=NEW. In a name, write \= for = and \\ for \`, pair)
+		}
+		old := unescape(found[1])
+		if names[old] != nil {
+			return nil, usageError("--rename gives %q two new names", old)
+		}
+		names[old] = unescape(found[2])
+	}
+	return names, nil
 }
 
 // sparkCommand adds what backup and restore share.
@@ -147,7 +163,7 @@ func untilRun(request string) judge {
 	return func(status anyStatus) standing {
 		for _, run := range slices.Backward(status.Runs) {
 			if run.Request == request {
-				return standing{done: run.State.Finished(), failed: run.State == v1alpha1.OperationFailed, message: cmp.Or(run.Message, status.Message)}
+				return standing{done: run.State.Finished(), failed: run.State == v1alpha1.OperationFailed, message: cmp.Or(run.Message, status.Message), job: run.Job}
 			}
 		}
 		// How an earlier run ended is no answer.

@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/require"
 	"sigs.k8s.io/yaml"
 
-	"kuduoperator.io/kudu-operator/api/v1alpha1"
 	"kuduoperator.io/kudu-operator/internal/admission"
 )
 
@@ -85,8 +84,8 @@ func TestNoTextSteersATerminal(t *testing.T) {
 
 func TestTimeLeftGoesByBytesAndThenByCount(t *testing.T) {
 	m, start := &meter{}, time.Now()
-	left := func(step string, done int32, bytes int64, after time.Duration) time.Duration {
-		estimate, known := m.timeLeft(v1alpha1.Step{Name: step, Progress: &v1alpha1.Progress{Done: done, Total: 4, BytesLeft: bytes}}, start.Add(after))
+	left := func(step string, done, bytes int64, after time.Duration) time.Duration {
+		estimate, known := m.timeLeft(tally{stage: step, done: done, total: 4, bytesLeft: bytes}, start.Add(after))
 		if !known {
 			return -1
 		}
@@ -97,6 +96,28 @@ func TestTimeLeftGoesByBytesAndThenByCount(t *testing.T) {
 	require.Equal(t, 85*time.Second, left("Move", 2, 900, 15*time.Second))
 	require.EqualValues(t, -1, left("Restart", 0, 0, time.Minute))
 	require.Equal(t, 3*time.Minute, left("Restart", 1, 0, 2*time.Minute))
+}
+
+func TestABarShowsWhatAJobsLogReports(t *testing.T) {
+	for line, want := range map[string]string{
+		"Checksum running for 5s: 9/12 replicas remaining (49.80M from disk, 1.20M rows summed)": "████░░░░░░░░░░░░ 3/12 replicas, 49.80M read from disk",
+		"Progress: 1/3 tables, 6/12 tablets":                                                     "████████░░░░░░░░ 6/12 tablets, 1/3 tables",
+		"Progress: 0/1 tables, 3221225472/4294967296 bytes":                                      "████████████░░░░ 0/1 tables, 1.0 GiB left",
+		"Progress: 0/0 tables, 0/0 bytes":                                                        "░░░░░░░░░░░░░░░░ 0/0 tables",
+	} {
+		assert.Equal(t, want, progressIn(line).String())
+	}
+	assert.Nil(t, progressIn(`Backing up "Progress: 1/3 tables, 6/12 tablets"`))
+}
+
+func TestRenameTakesAnyName(t *testing.T) {
+	names, err := parseRenames([]string{`a=b`, `x\=1=y\=2`, `c=d=e`, `dos\path\\=f,g`, "two\nlines=one"})
+	require.NoError(t, err)
+	assert.Equal(t, fields{"a": "b", "x=1": "y=2", "c": "d=e", `dos\path\`: "f,g", "two\nlines": "one"}, names)
+	for _, pairs := range [][]string{{"a"}, {"=b"}, {"a="}, {`a\=b`}, {"a=b", "a=c"}} {
+		_, err := parseRenames(pairs)
+		assert.ErrorContains(t, err, "--rename", pairs)
+	}
 }
 
 func TestAReportHoldsNoSecret(t *testing.T) {

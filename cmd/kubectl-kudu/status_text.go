@@ -92,8 +92,8 @@ func planText(out *screen, plan *v1alpha1.Plan) string {
 		state := paintState(step.State)
 		state.text = fmt.Sprintf("%-7s", state.text)
 		line := out.format("%s %s %s", branch, state, step.Name)
-		if p := step.Progress; p != nil {
-			line += out.format("  %s", progressText(p))
+		if progress := tallyOf(step); progress != nil {
+			line += out.format("  %s", progress)
 		}
 		if step.Rule != "" {
 			line += out.format("  by rule %s", step.Rule)
@@ -102,14 +102,6 @@ func planText(out *screen, plan *v1alpha1.Plan) string {
 			line += out.format("  %s", paint(faint, step.Message))
 		}
 		text += line + "\n"
-	}
-	return text
-}
-
-func progressText(p *v1alpha1.Progress) string {
-	text := fmt.Sprintf("%s %d/%d", bar(int64(p.Done), int64(p.Total), 16), p.Done, p.Total)
-	if p.BytesLeft > 0 {
-		text += ", " + bytesText(p.BytesLeft) + " left"
 	}
 	return text
 }

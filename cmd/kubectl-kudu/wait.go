@@ -25,6 +25,7 @@ type anyStatus struct {
 	Phase              v1alpha1.OperationPhase `json:"phase"`
 	Message            string                  `json:"message"`
 	Steps              []v1alpha1.Step         `json:"steps"`
+	Job                string                  `json:"job"`
 	Runs               []v1alpha1.SparkRun     `json:"runs"`
 }
 
@@ -38,7 +39,9 @@ func statusOf(object *unstructured.Unstructured) (status anyStatus, err error) {
 type standing struct {
 	done, failed bool
 	message      string
-	step         v1alpha1.Step
+	progress     *tally
+	// job names a Job whose log has the progress.
+	job string
 }
 
 // judge reads a status that describes the current spec.
@@ -53,7 +56,7 @@ func untilReason(reason string) judge {
 		}
 		now := standing{message: ready.Message, done: ready.Reason == reason}
 		if status.Plan != nil {
-			now.step = status.Plan.CurrentStep()
+			now.progress = tallyOf(status.Plan.CurrentStep())
 		}
 		atRest := ready.Reason == "Paused" || ready.Reason == "Hibernated" || ready.Reason == "Suspended"
 		if !now.done && (atRest || meta.IsStatusConditionTrue(status.Conditions, v1alpha1.ConditionStalled)) {
@@ -66,7 +69,11 @@ func untilReason(reason string) judge {
 // untilPhase waits for an operation to end, and takes any other end for a failure.
 func untilPhase(phase v1alpha1.OperationPhase) judge {
 	return func(status anyStatus) standing {
-		now := standing{done: status.Phase.Finished(), failed: status.Phase != phase, message: status.Message, step: (&v1alpha1.Plan{Steps: status.Steps}).CurrentStep()}
+		now := standing{done: status.Phase.Finished(), failed: status.Phase != phase, message: status.Message}
+		// Work that is being cancelled makes no progress worth a bar.
+		if phase == v1alpha1.OperationSucceeded {
+			now.progress, now.job = tallyOf((&v1alpha1.Plan{Steps: status.Steps}).CurrentStep()), status.Job
+		}
 		if now.done && now.failed {
 			now.message = string(status.Phase) + ": " + now.message
 		}
@@ -77,7 +84,9 @@ func untilPhase(phase v1alpha1.OperationPhase) judge {
 // await shows the progress of an object until it is done, and leaves it as it then is.
 func (s *session) await(ctx context.Context, object *unstructured.Unstructured, judge judge) (string, error) {
 	var now standing
-	meter, uid := &meter{screen: s.errOut}, object.GetUID()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	meter, log, uid := &meter{screen: s.errOut}, &jobLog{session: s}, object.GetUID()
 	defer meter.clear()
 	err := s.poll(ctx, waitPeriod, func(ctx context.Context) (bool, error) {
 		if err := s.client.Get(ctx, client.ObjectKeyFromObject(object), object); err != nil {
@@ -93,6 +102,9 @@ func (s *session) await(ctx context.Context, object *unstructured.Unstructured, 
 			now = judge(status)
 		}
 		if !now.done {
+			if now.job != "" {
+				now.progress = log.progress(ctx, now.job)
+			}
 			meter.show(now, time.Now())
 		}
 		return now.done, nil

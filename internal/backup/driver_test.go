@@ -8,7 +8,7 @@ import (
 )
 
 func TestTheDriversOwnTests(t *testing.T) {
-	python := exec.CommandContext(t.Context(), "python3", "-B", "-m", "unittest", "--buffer", "tests/test_driver.py")
+	python := exec.CommandContext(t.Context(), "python3", "-B", "-m", "unittest", "--buffer", "tests/test_driver.py", "tests/test_progress.py")
 	python.Dir = "driver"
 	output, err := python.CombinedOutput()
 	require.NoError(t, err, "%s", output)

@@ -25,7 +25,7 @@ check() {
     found=$(faults)
     # A scan can fail on a sound replica, as it does just after an election. Checksums that differ are "Corruption".
     if [[ $found != "Aborted: checksum scan error"* || $found == *$'\n'* ]] || ((attempt++ == 3)); then
-      found=$({ echo "${found:-$(last_error)}" && grep -m 2 '^T .*: Error: ' "$scratch/errors"; } | head -n 8 | cut -c 1-400)
+      found=$({ echo "${found:-$(last_error)}" && grep -E -m 4 '^(T .*: Error: |>> Mismatch found )' "$scratch/errors"; } | head -n 8 | cut -c 1-400)
       fail "ksck finds faults. $found"
     fi
     sleep 5

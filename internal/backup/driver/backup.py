@@ -1,6 +1,7 @@
 """One run of a KuduBackup."""
 from chains import Refusal, chains_of, expired, listed, needs_full
 from location import Location
+from progress import Progress
 from restore import STAGING
 
 
@@ -12,25 +13,42 @@ def back_up(request, kudu, files, now):
     location.note_dropped(set(tables.values()), now)
 
     names = request.get("tables") or sorted(name for name in tables if not STAGING.search(name))
-    kinds, failures = {}, {}
-    for name in names:
+    failures = {}
+
+    def for_each(names, action):
+        """Returns the results by name. One table's failure must not cost the others their backup."""
+        results = {}
+        for name in names:
+            try:
+                results[name] = action(name)
+            except Exception as error:
+                print(f'Cannot back up "{name}": {error}', flush=True)
+                # A table that was dropped meanwhile is no longer one of "all".
+                if request.get("tables") or name in kudu.tables() or tables[name] in kudu.tables().values():
+                    failures[name] = error
+        return results
+
+    def survey(name):
+        if name not in tables:
+            raise Refusal("it does not exist")
+        location.check_name(name)
+        return kudu.tablets(name)
+
+    def save(name):
         print(f'Backing up "{name}"', flush=True)
-        # One table's failure must not cost the others their backup.
-        try:
-            if name not in tables:
-                raise Refusal("it does not exist")
+        with progress.of(name):
             kind = back_up_table(request, kudu, location, name, tables[name], now)
             note_files(Location(files, request["root"]), tables[name], now)
-            kinds[name] = kind
-        except Exception as error:
-            print(f'Cannot back up "{name}": {error}', flush=True)
-            # A table that was dropped meanwhile is no longer one of "all".
-            if request.get("tables") or name in kudu.tables() or tables[name] in kudu.tables().values():
-                failures[name] = error
+        return kind
+
+    progress = Progress("tablets", for_each(names, survey), kudu.tasks_finished)
+    kinds = for_each(progress.sizes, save)
     if failures:
         name, error = next(iter(failures.items()))
         kind = Refusal if all(isinstance(error, Refusal) for error in failures.values()) else RuntimeError
-        raise kind(f'Backed up {len(kinds)} of {len(names)} tables, but not {listed(failures)}. "{name}": {error}')
+        # The message may be cut short, so the cause goes before the list.
+        others = f". Nor {listed(failures.keys() - {name})}" if len(failures) > 1 else ""
+        raise kind(f'Backed up {len(kinds)} of {len(names)} tables, but not "{name}": {error}{others}')
 
     location.note_run(now, {name: tables[name] for name in kinds})
     full = list(kinds.values()).count("full")

@@ -41,6 +41,21 @@ class Kudu:
         return {table.getTableName(): table.getTableId() for table in self.client.getTablesList().getTableInfosList()}
 
     @plain_errors
+    def tablets(self, name):
+        """Apache's job has a task for each."""
+        return self.client.newScanTokenBuilder(self.client.openTable(name)).includeTableMetadata(False).build().size()
+
+    def tasks_finished(self):
+        return sum(executor.completedTasks() for executor in self._executors())
+
+    def bytes_read(self):
+        return sum(executor.totalInputBytes() for executor in self._executors())
+
+    def _executors(self):
+        executors = self.session.sparkContext().statusStore().executorList(False)
+        return [executors.apply(index) for index in range(executors.size())]
+
+    @plain_errors
     def rename(self, name, new_name):
         self.client.alterTable(name, self.kudu.client.AlterTableOptions().renameTable(new_name))
 

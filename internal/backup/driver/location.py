@@ -2,6 +2,7 @@
 import json
 import math
 import re
+from urllib.parse import quote_plus
 
 from chains import Backup, History, Refusal
 
@@ -13,6 +14,8 @@ CLUSTER_MARK = ".kudu-cluster-"
 DROPPED_MARK = ".dropped-"
 EXPIRED_MARK = ".expired-"
 TABLE_FOLDER = re.compile(r"([0-9a-f]{32})-.*")
+# File systems allow a folder's name 255 bytes. Apache's job makes it of the table's ID, a hyphen and its encoded name.
+LONGEST_NAME = 255 - 33
 
 
 class Location:
@@ -37,6 +40,13 @@ class Location:
                           "They are untouched. Create a KuduBackup with another storage.path")
         self.files.write(f"{self.root}/{CLUSTER_MARK}{cluster_id}")
 
+    def check_name(self, name):
+        # As in Java's URLEncoder.
+        length = len(quote_plus(name, safe="*").replace("~", "%7E"))
+        if self.root.startswith("file:") and length > LONGEST_NAME:
+            raise Refusal(f"its name has {length} bytes when URL-encoded, and Apache's job names a folder after it, "
+                          f"which on a claim leaves room for {LONGEST_NAME}. Give the table a shorter name, or back it up to S3")
+
     def _entries(self, table_id):
         return [(name, f"{folder}/{name}") for folder in self.folders.get(table_id, []) for name in self.files.list(folder)]
 
@@ -60,6 +70,9 @@ class Location:
     def _data_files(self, backup):
         # Spark reads all but these.
         return {name: size for name, size in self.files.list(backup.path).items() if not name.startswith((".", "_"))}
+
+    def size(self, backup):
+        return sum(self._data_files(backup).values())
 
     def note_files(self, backup):
         self.files.write(f"{backup.path}/{FILE_LIST}", json.dumps(self._data_files(backup)))

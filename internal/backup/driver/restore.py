@@ -7,6 +7,7 @@ import re
 
 from chains import Refusal, choose, listed, refuse_lost_backups
 from location import Location
+from progress import Progress
 
 # The digits come from the KuduRestore's UID, which proves whose table it is.
 STAGING = re.compile(r"_restoring_([0-9a-f]{12})_[0-9]+$")
@@ -23,8 +24,7 @@ def restore(request, kudu, files, now):
     targets = free_targets(request, kudu, paths)
     refuse_damage(location, paths, targets)
     try:
-        staged = {name: kudu.restore(name, paths[name][-1].end, f"_restoring_{request['id']}_{index}")
-                  for index, name in enumerate(targets)}
+        staged = stage(request, kudu, location, {name: paths[name] for name in targets})
         refuse_damage(location, paths, targets)
         publish(kudu, staged, targets)
     finally:
@@ -36,6 +36,24 @@ def restore(request, kudu, files, now):
     if unchecked:
         summary += f". Not checked for missing files, as their backups have no list: {listed(unchecked)}"
     return max(path[-1].end for path in paths.values()), summary
+
+
+def stage(request, kudu, location, paths):
+    """Returns the names of the staging tables."""
+    progress = Progress("bytes", {name: sum(map(location.size, path)) for name, path in paths.items()}, kudu.bytes_read)
+    staged = {}
+    # If Kudu finds a name too long, it does so before hours are spent on the others.
+    for index, name in enumerate(sorted(paths, key=lambda name: -len(kudu.restored_name(name, "").encode()))):
+        suffix = f"_restoring_{request['id']}_{index}"
+        try:
+            with progress.of(name):
+                staged[name] = kudu.restore(name, paths[name][-1].end, suffix)
+        except RuntimeError as error:
+            if "longer than maximum permitted length" not in str(error):
+                raise
+            raise Refusal(f"A table's name is {len(suffix)} bytes longer while it is restored, and Kudu refuses that. Raise the "
+                          f"flag max_identifier_length in the cluster's master.flags, and run this again. {error}") from None
+    return staged
 
 
 def refuse_damage(location, paths, names):

@@ -36,6 +36,14 @@ class Kudu:
     def tables(self):
         return dict(self.names)
 
+    def tablets(self, name):
+        return 3
+
+    def tasks_finished(self):
+        return 0
+
+    bytes_read = tasks_finished
+
     def back_up(self, name, time, full):
         table_id = self.names[name]
         start = 0 if full else max(backup.end for backup in Location(self.files, "/r").backups(table_id))
@@ -118,6 +126,14 @@ class Runs(unittest.TestCase):
         self.back_up(400, retention={"chains": 1})
         self.assertEqual([".expired-10", "400"], sorted(self.files.list(f"/r/{A}-a")))
         self.assertEqual(["400"], list(self.files.list("/r/.kudu-runs")))
+
+    def test_only_a_claim_refuses_a_long_name_and_counts_it_as_java_does(self):
+        claim = Location(self.files, "file:///backups")
+        for name in ("表" * 24 + "abcdef", "* " * 111, "~" * 74):
+            claim.check_name(name)
+            Location(self.files, "s3a://bucket").check_name(name + "a")
+            with self.assertRaisesRegex(Refusal, "223 bytes"):
+                claim.check_name(name + "a")
 
     def test_lost_history_starts_a_new_chain(self):
         self.kudu.errors["a", False] = "earlier than the ancient history mark"
