@@ -24,7 +24,7 @@ func replaceSpec(uuid string) string {
 }
 
 // podsMade counts, by name, the pods that the scheduler has ever placed.
-func podsMade(c *harness.Cluster) map[string]int {
+func podsMade(c interface{ Kubectl(...string) string }) map[string]int {
 	counts := map[string]int{}
 	for name := range strings.FieldsSeq(c.Kubectl("get", "events", "--field-selector=reason=Scheduled", "--output=jsonpath={.items[*].involvedObject.name}")) {
 		counts[name]++
@@ -102,6 +102,12 @@ func TestOperationsRunJobsOnce(t *testing.T) {
 	c.WaitForOperation("no-server", opFailed, "no server of this cluster")
 	c.WaitForOperation("no-table", opFailed, "No table matches $(TABLES) x")
 
+	applyText(t, c, `{apiVersion: v1, kind: LimitRange, metadata: {name: small}, spec: {limits: [{type: Container, max: {memory: 2Gi}}]}}`)
+	c.Ask("large", `{type: Job, job: {command: ["true"], resources: {requests: {memory: 64Mi}, limits: {memory: 3Gi}}}}`)
+	c.WaitForOperation("large", opRunning, "Kubernetes refuses to create its pod")
+	c.Kubectl("delete", "limitrange", "small")
+	c.WaitForOperation("large", opSucceeded, "")
+
 	podsOf := func(job string) string {
 		return c.Kubectl("get", "pods", "--selector=job-name="+job, "--output=jsonpath={.items[*].status.phase}")
 	}
@@ -169,4 +175,14 @@ func TestOperationsSurviveTheOperatorAndALostNode(t *testing.T) {
 	}
 	c.RequireKsckClean()
 	writer.RequireEveryAcknowledgedRow()
+
+	t.Log("A Job that ends while no operator runs is not run again.")
+	c.Ask("once", `{type: Job, job: {command: [bash, -c, 'until kudu table describe "$KUDU_MASTERS" signal; do sleep 1; done']}}`)
+	job := c.WaitForOperation("once", opRunning, "Running Job").Job
+	harness.StopOperator(t)
+	c.CreateTable(harness.Table{Name: "signal", Replicas: 1, Tablets: 2})
+	c.Kubectl("wait", "--for=condition=Complete", "job/"+job, "--timeout=5m")
+	harness.StartOperator(t)
+	c.WaitForOperation("once", opSucceeded, "")
+	require.Len(t, strings.Fields(c.Kubectl("get", "pods", "--selector=job-name", "--output=name")), 1)
 }

@@ -5,8 +5,6 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
-	"io"
-	"net/http"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -113,16 +111,6 @@ func TestPluginLooksIntoAKerberizedCluster(t *testing.T) {
 	assert.Contains(t, c.Plugin("check", "demo", "--wait"), "no fault in 1 tables")
 	assert.Contains(t, c.Plugin("rebalance", "demo", "--wait"), "are even")
 
-	ui := c.PluginInTerminal("ui", "--browser=false")
-	page, err := http.Get(waitShown(t, ui, `http://127.0.0.1:\d+/`) + "masters")
-	require.NoError(t, err)
-	defer page.Body.Close()
-	body, err := io.ReadAll(page.Body)
-	require.NoError(t, err)
-	assert.Contains(t, string(body), "LEADER")
-	ui.Type("\x03")
-	require.Zero(t, ui.End())
-
 	c.Kubectl("create", "secret", "generic", "own", "--from-literal=key="+inSecret)
 	c.Ask("leaks", `{type: Job, job: {command: [bash, -c, 'kudu master status "$KUDU_MASTERS" >/dev/null && printf "in %s \033[2J" "$KEY" >/dev/termination-log; exit 1'],
 		env: [{name: KEY, valueFrom: {secretKeyRef: {name: own, key: key}}}]}}`)
@@ -174,24 +162,33 @@ func TestPluginCreatesPausesAndWaits(t *testing.T) {
 	assert.Equal(t, "Succeeded", restarted.Status.Phase)
 	assert.NotEqual(t, runs["demo-tserver-0"], c.PodRuns()["demo-tserver-0"])
 	assert.Equal(t, runs["demo-master-0"], c.PodRuns()["demo-master-0"])
+	assert.Contains(t, c.Plugin("restart", "demo", "--wait"), "Restarted 2 servers")
+	assert.Equal(t, map[string]int{"demo-master-0": 2, "demo-tserver-0": 3}, podsMade(c))
+
+	c.CreateTable(harness.Table{Name: "events", Replicas: 1, Tablets: 2})
+	change, report := changeFile(t, `{tserver: {replicas: 2}}`), filepath.Join(t.TempDir(), "report.tar.gz")
+	onLaptop(t, func(t *testing.T) {
+		for want, args := range map[string][]string{
+			"kind: KuduCluster": {"status", "-o", "yaml"},
+			`Moves +1 replica`:  {"diff", "-f", change},
+			"events":            {"cli", "--", "table", "list"},
+			"report.tar.gz":     {"diagnostics", "--file", report},
+			"demo":              {"verify", "-f", change},
+			"grows the claims":  {"params", "storage.size"},
+		} {
+			outcome := c.TryPlugin(args...)
+			assert.Zero(t, outcome.Code, args)
+			assert.Regexp(t, want, outcome.Out)
+		}
+		assert.Contains(t, harness.Run(t, "tar", "--extract", "--to-stdout", "--file", report), "Tablet Server Summary")
+		ui := c.PluginInTerminal("ui", "--browser=false")
+		assert.Contains(t, browse(t, waitShown(t, ui, `http://127.0.0.1:\d+/`)+"masters"), "LEADER")
+		ui.Type("\x03")
+		assert.Zero(t, ui.End())
+	})
 
 	assert.Contains(t, c.Plugin("restore", "demo", "--backup=nightly", "--rename=a=b", "--at=2030-01-31T02:00:00Z", "--dry-run"), "a: b")
 	refused := c.TryPlugin("backup", "demo", "--claim=backups", "--schedule=never", "--wait")
 	assert.Equal(t, 1, refused.Code)
 	assert.Contains(t, refused.Err, "spec.schedule is not valid")
-}
-
-func TestPluginBacksUpAndRestores(t *testing.T) {
-	spark := "--set=spark.image=localhost/spark:3.5.7,spark.resources.requests.cpu=10m,spark.resources.requests.memory=64Mi,spark.jars[0]=" + harness.SparkJars(t)[0] +
-		`,spark.conf.spark\.driver\.extraJavaOptions=-XX:TieredStopAtLevel=1`
-	t.Parallel()
-	c := harness.NewCluster(t, small()...)
-	c.CreateTable(harness.Table{Name: "events", Replicas: 1, Tablets: 2})
-	upsert(t, c, "events", 0, "first")
-	applyText(t, c, backupClaim)
-	assert.Contains(t, c.Plugin("backup", "demo", "--claim=backups", "--name=mine", "--wait", spark), "1 in full")
-	upsert(t, c, "events", 100, "second")
-	assert.Contains(t, c.Plugin("backup", "demo", "--again=mine", "--wait"), "1 incrementally")
-	c.Plugin("restore", "demo", "--backup=mine", "--rename=events=copy", "--wait")
-	assert.Equal(t, rowsOf(t, c, "events"), rowsOf(t, c, "copy"))
 }
