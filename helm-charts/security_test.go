@@ -73,9 +73,10 @@ func TestServersAndJobsCheckTheKeytabFirst(t *testing.T) {
 	add("kudu/"+host, "EXAMPLE.COM")
 	assert.Contains(t, s.start(), "--principal=kudu/_HOST@EXAMPLE.COM")
 
-	job := func() (string, error) {
+	job := func(env ...string) (string, error) {
 		cmd := exec.Command("bash", "-c", "source kudu/files/job.sh; source kudu/files/job-login.sh", "job", s.path("termination"))
 		cmd.Env = append(os.Environ(), "TMPDIR="+s.root, "KRB5_CLIENT_KTNAME="+s.path("keytab"), "KUDU_PRINCIPAL=kudu/"+host+"@EXAMPLE.COM")
+		cmd.Env = append(cmd.Env, env...)
 		output, err := cmd.CombinedOutput()
 		return string(output), err
 	}
@@ -86,6 +87,15 @@ func TestServersAndJobsCheckTheKeytabFirst(t *testing.T) {
 	add("kudu/"+host, "EXAMPLE.COM")
 	add("HTTP/"+host, "EXAMPLE.COM")
 	output, err = job()
+	require.NoError(t, err, output)
+
+	const outside = "OUTSIDE_MASTERS=a.test:7051 b.test:7051"
+	add("kudu/a.test", "EXAMPLE.COM")
+	output, err = job(outside)
+	require.Error(t, err)
+	assert.Contains(t, output, "no key for kudu/b.test@EXAMPLE.COM")
+	add("kudu/b.test", "EXAMPLE.COM")
+	output, err = job(outside)
 	require.NoError(t, err, output)
 }
 

@@ -2,6 +2,8 @@ package plan
 
 import (
 	"fmt"
+	"net"
+	"slices"
 	"strings"
 
 	"kuduoperator.io/kudu-operator/internal/cluster"
@@ -43,6 +45,31 @@ func (v *view) credentialsRefusal() *Stall {
 	}
 	return stalled("MissingPrincipal", "The keytab in Secret %q has no AES key for %s. Create each principal, add it to the keytab, and update the Secret.",
 		v.Spec.Security.Kerberos.KeytabSecretName, names)
+}
+
+// missingOutsidePrincipal holds up nothing, since only clients outside Kubernetes need these keys.
+// They ask for a ticket to the name by which they dial a master, and use its token for the tservers.
+func (v *view) missingOutsidePrincipal() *Stall {
+	keytab := v.Credentials.Keytab
+	if keytab == nil {
+		return nil
+	}
+	var missing []string
+	for _, server := range v.running(cluster.MasterRole) {
+		switch host, _, _ := net.SplitHostPort(v.Outside[server.Name].Address); {
+		case host == "" || len(keytab.Versions(host)) > 0:
+		case net.ParseIP(host) != nil:
+			return stalled("MissingOutsidePrincipal", "Clients outside Kubernetes cannot log in, because they are told the IP address %s for %s, and Kerberos needs a name. "+
+				"Set spec.external.domain, or a host for each master, and add those names' principals to the keytab.", host, server.Name)
+		default:
+			missing = append(missing, keytab.Principal(host))
+		}
+	}
+	if len(missing) == 0 {
+		return nil
+	}
+	return stalled("MissingOutsidePrincipal", "Clients outside Kubernetes cannot log in, because the keytab in Secret %q has no AES key for %s. "+
+		"Create each principal, add it to the end of the keytab, and update the Secret.", v.Spec.Security.Kerberos.KeytabSecretName, strings.Join(slices.Compact(missing), ", "))
 }
 
 // keyChanged goes by the server's own key, so that adding a new server's restarts nobody.

@@ -53,6 +53,19 @@ func TestNewAndLeavingServersNeedTheirPrincipals(t *testing.T) {
 	require.Nil(t, refusal())
 }
 
+func TestAMastersOutsideNameNeedsAPrincipalAndHoldsUpNothing(t *testing.T) {
+	f := exposed(t)
+	f.giveKeys(1, 1, 1)
+	f.requireStall("MissingOutsidePrincipal", "no AES key for kudu/demo-master-0.test@R. Create")
+
+	f.assign("demo-master-0", "203.0.113.5")
+	f.requireStall("MissingOutsidePrincipal", "IP address 203.0.113.5 for demo-master-0")
+	require.Equal(t, "Restart", f.decide().Plan.Operation)
+
+	f.assign("demo-master-0", f.Server(master, 0).Host())
+	require.Nil(t, f.decide().Stall, "the tservers' outside names need no key")
+}
+
 func TestOnlyAServerWhoseKeyChangedRestarts(t *testing.T) {
 	f := settled(t, 1, 3)
 	for ordinal := range 3 {

@@ -19,7 +19,7 @@ func (v *view) report() {
 	}
 	v.Imbalance, v.Exposure = v.imbalance(), v.exposure()
 	if !v.Spec.Hibernated {
-		v.Stall = cmp.Or(v.Stall, v.diagnose(), v.missingBalancer(), v.missingAPI())
+		v.Stall = cmp.Or(v.Stall, v.diagnose(), v.missingBalancer(), v.missingOutsidePrincipal(), v.missingAPI())
 	}
 	servers := slices.Concat(v.everyRunning(), v.removedMasters(), filter(v.Existing(cluster.TServerRole), func(s cluster.Server) bool {
 		return v.isBeyondCount(s) && s.Retired() != ""

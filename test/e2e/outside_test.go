@@ -149,14 +149,10 @@ func TestAKerberizedClusterNeedsNoAcknowledgementAndAdmitsOnlyOutsidersWithATick
 	t.Parallel()
 	pods := []string{"demo-master-0", "demo-tserver-0"}
 	kerberos := harness.NewKerberos(t, pods...)
-	kerberos.NewKeys("servers", "kudu/demo-master-0.kudu.test")
-	kerberos.AddKeys("kudu", pods...)
-	config := strings.Replace(kerberos.Config, "[libdefaults]", "[libdefaults]\n  ignore_acceptor_hostname = true", 1)
-	harness.Run(t, "kubectl", "patch", "configmap", harness.KerberosConfigMap, "--namespace", kerberos.Namespace, fmt.Sprintf(`--patch={"data": {"krb5.conf": %q}}`, config))
 	c := harness.CreateCluster(t, small(kerberos.Option(), harness.Spec(`external: {type: LoadBalancer, domain: kudu.test}`))...)
 
 	client := harness.NewOutside(t)
-	client.Allow(regexp.MustCompile(`kdc = ([\d.:]+)`).FindStringSubmatch(config)[1])
+	client.Allow(regexp.MustCompile(`kdc = ([\d.:]+)`).FindStringSubmatch(kerberos.Config)[1])
 	var hosts []string
 	for _, pod := range pods {
 		address := c.ProvideLoadBalancer(pod)
@@ -164,11 +160,22 @@ func TestAKerberizedClusterNeedsNoAcknowledgementAndAdmitsOnlyOutsidersWithATick
 		hosts = append(hosts, strings.Split(address, ":")[0]+" "+pod+".kudu.test")
 	}
 	client.SetHosts(hosts...)
+	require.Contains(t, waitStalled(c, "MissingOutsidePrincipal"), "kudu/demo-master-0.kudu.test@EXAMPLE.COM")
+	c.WaitForCondition(v1alpha1.ConditionAvailable, "Available")
+	runs := c.PodRuns()
+	kerberos.AddPrincipals("kudu/demo-master-0.kudu.test")
 	c.WaitReady()
 
 	_, err := client.Try("kudu", "table", "list", c.ExternalMasterAddresses())
 	require.ErrorContains(t, err, "Kerberos")
 	client.Setenv(kerberos.Login("analyst")...)
+	// Any change to a pod has the kubelet refresh its files, which it otherwise does once a minute.
+	c.Kubectl("annotate", "pod/demo-master-0", "keytab=new")
+	harness.Eventually(t, "the master to see the new key", func() error {
+		_, err := client.Try("kudu", "table", "list", c.ExternalMasterAddresses())
+		return err
+	})
+	c.RequireNoRestartSince(runs)
 	client.StartWriterOn(c.Kudu, harness.Table{Name: "events", Tablets: 2}).RequireEveryAcknowledgedRow()
 	require.Contains(t, client.Run("kudu", "table", "scan", c.ExternalMasterAddresses(), "events", "--show_values=false"), "Total count")
 }

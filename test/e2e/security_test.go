@@ -177,6 +177,12 @@ func TestChartAloneRunsItsJobsAndGuardsOnASecuredCluster(t *testing.T) {
 	writer.RequireEveryAcknowledgedRow()
 	require.ErrorContains(t, c.Release("upgrade", "--set", "security.kerberos.realm=OTHER.COM"), "hibernated=true first")
 
+	runs := c.PodRuns()
+	require.Error(t, c.Release("upgrade", "--set", "tserver.pools.a.replicas=1,external.type=LoadBalancer,external.domain=kudu.test"))
+	_, err := c.FinishHook("prepare")
+	require.ErrorContains(t, err, "no key for kudu/demo-master-0.kudu.test@EXAMPLE.COM")
+	c.RequireNoRestartSince(runs)
+
 	c.Kubectl("delete", "persistentvolumeclaim/data-0-demo-master-2", "pod/demo-master-2")
 	waitUntil(t, "the empty master to see the others' catalog", func() bool {
 		message, _ := harness.Try("kubectl", "get", "pod/demo-master-2", "--namespace", c.Namespace, "--output=jsonpath={..terminated.message}")

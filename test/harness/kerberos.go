@@ -72,6 +72,12 @@ func (k *Kerberos) AddKeys(service string, pods ...string) []byte {
 	for _, pod := range pods {
 		principals = append(principals, service+"/"+(&Kudu{Namespace: k.Namespace}).Host(pod))
 	}
+	return k.AddPrincipals(principals...)
+}
+
+// AddPrincipals is AddKeys for principals that are named in full.
+func (k *Kerberos) AddPrincipals(principals ...string) []byte {
+	k.t.Helper()
 	keytab := k.NewKeys("servers", principals...)
 	k.put(&corev1.Secret{ObjectMeta: k.named(KeytabSecret), Data: map[string][]byte{"keytab": keytab}})
 	return keytab

@@ -45,11 +45,18 @@ require_own_key() {
     refuse "MissingPrincipal: the keytab has no key for ${principal/_HOST/$KUDU_HOST}. Create that principal, add it to the keytab, and update the Secret."
 }
 
-# A joining master asks for the others' tickets by their IP addresses. In krb5.conf, the first setting wins.
-use_reverse_dns_to_join() {
-  [[ -n ${KRB5_CONFIG:-} && -e $(first_disk)/joining ]] || return 0
-  printf '%s\n' '[libdefaults]' 'rdns = true' 'dns_canonicalize_hostname = true' "include $KRB5_CONFIG" >"$scratch/joining-krb5.conf"
-  export KRB5_CONFIG=$scratch/joining-krb5.conf
+# In krb5.conf, the first setting wins.
+override_kerberos_settings() {
+  [[ -n ${KRB5_CONFIG:-} ]] || return 0
+  {
+    echo '[libdefaults]'
+    # A joining master asks for the others' tickets by their IP addresses.
+    if [[ -e $(first_disk)/joining ]]; then printf '%s = true\n' rdns dns_canonicalize_hostname; fi
+    # Outside clients bring tickets for the name that they dialled.
+    if [[ -n $(flag rpc_proxied_addresses) ]]; then echo 'ignore_acceptor_hostname = true'; fi
+    echo "include $KRB5_CONFIG"
+  } >"$scratch/krb5.conf"
+  export KRB5_CONFIG=$scratch/krb5.conf
 }
 
 # Kudu knows nothing of cgroups, and its limit only slows writers down, so it needs headroom.
@@ -116,7 +123,6 @@ main() {
   wait_for_external_address
   if [[ $role == master ]]; then
     if has_catalog; then masters=$(<"$config/masters"); else prepare_empty_master; fi
-    use_reverse_dns_to_join
     flags+=("--master_addresses=$masters")
   else
     tserver_can_open || { set_aside; touch "$scratch/began-empty"; }
@@ -126,6 +132,7 @@ main() {
   fi
   add_memory_flags
   add_external_flags
+  override_kerberos_settings
   run_kudu
 }
 

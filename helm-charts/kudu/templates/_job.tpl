@@ -58,6 +58,7 @@ spec:
 {{- $env := concat .env (list
   (dict "name" "TSERVERS" "value" (include "kudu.tserverAddresses" .root))
   (dict "name" "KUDU_WEB_SECURED" "value" (include "kudu.webIsSecured" .root))
+  (dict "name" "OUTSIDE_MASTERS" "value" (.root.Values.hibernated | ternary "" (include "kudu.externalMasters" .root | replace "," " ")))
   (dict "name" "TSERVER_PREFIX" "value" (print .root.Release.Name "-tserver-"))
   (dict "name" "REBALANCE" "value" (toString .root.Values.rebalance.enabled))) }}
 {{- $annotations := dict
