@@ -31,6 +31,8 @@ type Decision struct {
 	Imbalance *string
 	// SmallDisks says whose disks equal counts would overfill, or is empty.
 	SmallDisks string
+	// UnequalZones says who holds more than others although evening out would do nothing, or is empty.
+	UnequalZones string
 	// Exposure says which one node or zone holds a majority. It is nil while that is unknown.
 	Exposure *Finding
 	Servers  []v1alpha1.ServerStatus

@@ -46,7 +46,7 @@ func (v *view) exposureTo(kind, reason string, placeOf func(cluster.Server) stri
 }
 
 // disksTooSmall names a group whose disks would be overfull after the moves that make counts equal.
-// Disks that are all alike and all full are a different matter.
+// Disks that are all alike and all full, in zones of one size, are a different matter.
 func (v *view) disksTooSmall(moves []placement.Move) string {
 	gains, capacities := map[string]int64{}, v.capacities()
 	for _, move := range moves {
@@ -60,7 +60,7 @@ func (v *view) disksTooSmall(moves []placement.Move) string {
 	for _, server := range v.running(cluster.TServerRole) {
 		tserver, _ := v.Kudu.TServerAt(server.Address)
 		capacity, gain := capacities[server.Address], gains[tserver.UUID]
-		if tserver.Live() && !v.departs(server) && capacity > 0 && (gain > 0 || capacity < largest) && gain > room(tserver, capacity) {
+		if tserver.Live() && !v.departs(server) && capacity > 0 && gain > room(tserver, capacity) && (gain > 0 || capacity < largest || v.inSmallerZone(tserver)) {
 			return fmt.Sprintf("With equal counts, %s would hold %s, which fills its %s past %d%%. Raise %s, or add tservers to its zone.",
 				server.Name, bytesText(tserver.Bytes+gain), bytesText(capacity), fullPercent, v.Disks(server.Group).Data.Setting)
 		}

@@ -147,5 +147,6 @@ func (v *view) imbalance() *string {
 	if v.evening.handoffs > 0 {
 		return new(fmt.Sprintf("Evening out would hand off %d leaders", v.evening.handoffs))
 	}
+	v.UnequalZones = v.unequalZones()
 	return new("")
 }

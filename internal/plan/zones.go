@@ -62,8 +62,8 @@ func (v *view) staleLocation(server cluster.Server) string {
 	return ""
 }
 
-// repairPlacement has replicas evened out if that takes a tablet's majority out of a zone. One
-// gets there when Kudu heals during a zone's outage, or when locations change.
+// repairPlacement has replicas evened out if that takes some out of a zone that has too many of a tablet's. They
+// get there when Kudu heals during a zone's outage, or when locations change.
 func (v *view) repairPlacement() {
 	if v.EvenOutPending || v.Mover != nil || !v.evensOut() || !v.atWantedCounts() {
 		return
@@ -74,13 +74,17 @@ func (v *view) repairPlacement() {
 			locations[tserver.UUID] = tserver.Location
 		}
 	}
-	if len(slices.Compact(slices.Sorted(maps.Values(locations)))) < 3 {
+	// One of two zones must hold a majority, but need not hold more. Kudu's own rebalancer leaves that as it is.
+	zones, spare := len(v.zoneSizes()), 0
+	if zones == 2 && !v.usesKudusRebalancer() {
+		spare = 1
+	} else if zones < 3 {
 		return
 	}
 	crowded := map[string]string{}
 	for _, tablet := range v.Kudu.Tablets {
 		// Kudu's own rebalancer does not see hidden tablets, and would be run for ever.
-		if location := holderOfMajority(voterPlaces(tablet, locations)); location != "" && tablet.ReplicationFactor >= 3 && (!tablet.Hidden || !v.usesKudusRebalancer()) {
+		if location := holderBeyondMajority(voterPlaces(tablet, locations), spare); location != "" && tablet.ReplicationFactor >= 3 && (!tablet.Hidden || !v.usesKudusRebalancer()) {
 			crowded[tablet.ID] = location
 		}
 	}
@@ -91,6 +95,37 @@ func (v *view) repairPlacement() {
 	v.EvenOutPending = slices.ContainsFunc(moves, func(m placement.Move) bool {
 		return crowded[m.Tablet] == locations[m.From] && locations[m.To] != locations[m.From]
 	})
+}
+
+// zoneSizes counts the live tservers by location.
+func (v *view) zoneSizes() map[string]int {
+	sizes := map[string]int{}
+	for _, tserver := range filter(v.Kudu.TServers, cluster.TServer.Live) {
+		sizes[tserver.Location]++
+	}
+	return sizes
+}
+
+// inSmallerZone says that some zone has more tservers to share its replicas.
+func (v *view) inSmallerZone(tserver cluster.TServer) bool {
+	sizes := v.zoneSizes()
+	return slices.ContainsFunc(slices.Collect(maps.Values(sizes)), func(size int) bool { return size > sizes[tserver.Location] })
+}
+
+// unequalZones names a server that, with nothing left to move, holds more than others because its zone is smaller.
+func (v *view) unequalZones() string {
+	live := filter(v.Kudu.TServers, cluster.TServer.Live)
+	if len(live) == 0 {
+		return ""
+	}
+	byReplicas := func(a, b cluster.TServer) int { return a.Replicas - b.Replicas }
+	most, least, sizes := slices.MaxFunc(live, byReplicas), slices.MinFunc(live, byReplicas), v.zoneSizes()
+	if most.Replicas-least.Replicas < 2 || sizes[most.Location] >= sizes[least.Location] {
+		return ""
+	}
+	return fmt.Sprintf("Counts are even only within each zone: %s holds %d replicas and %s holds %d, because %s has %d of the tservers and %s has %d. "+
+		"The smaller zone's disks fill first, so give every zone as many tservers.",
+		v.nameOf(most.UUID), most.Replicas, v.nameOf(least.UUID), least.Replicas, most.Location, sizes[most.Location], least.Location, sizes[least.Location])
 }
 
 // voterPlaces returns the place of each of a tablet's voters, given places by UUID.
@@ -105,7 +140,10 @@ func voterPlaces(tablet cluster.Tablet, places map[string]string) []string {
 }
 
 // holderOfMajority returns a place without which the other voters are no majority, or nothing.
-func holderOfMajority(places []string) string {
+func holderOfMajority(places []string) string { return holderBeyondMajority(places, 0) }
+
+// holderBeyondMajority returns a place that would still be such a holder with spare of its voters elsewhere.
+func holderBeyondMajority(places []string, spare int) string {
 	for _, place := range places {
 		elsewhere := 0
 		for _, other := range places {
@@ -113,7 +151,7 @@ func holderOfMajority(places []string) string {
 				elsewhere++
 			}
 		}
-		if place != "" && place != cluster.NoZone && elsewhere <= len(places)/2 {
+		if place != "" && place != cluster.NoZone && elsewhere+spare <= len(places)/2 {
 			return place
 		}
 	}

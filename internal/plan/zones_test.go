@@ -89,3 +89,25 @@ func TestAMajorityInOneZoneIsReportedAndMovedIfItCanBe(t *testing.T) {
 	f.pod(master, 1).Node = "node0"
 	require.Contains(t, f.decide().Exposure.Message, "Losing node node0 would leave the masters")
 }
+
+func TestATabletThatIsWhollyInOneOfTwoZonesIsMoved(t *testing.T) {
+	f := zoned(t, "a", "a", "a", "b")
+	f.addTablet("events", gib, 0, 1, 2)
+	require.NotNil(t, f.decide().Run)
+	require.Equal(t, "t3", f.decide().Run.Moves[0].To)
+
+	f.Spec.Rebalance.Engine = "kudu"
+	require.Nil(t, f.decide().Plan, "Kudu's rebalancer would be run for ever")
+}
+
+func TestAServerThatIsAloneInItsZoneIsNamedBeforeItIsFull(t *testing.T) {
+	f := zoned(t, "a", "a", "b", "c")
+	for _, servers := range [][]int{{0, 2, 3}, {1, 2, 3}, {2, 0, 3}, {3, 1, 2}} {
+		f.addTablet("events", gib, servers...)
+	}
+	require.Contains(t, f.decide().UnequalZones, "demo-tserver-2 holds 4 replicas and demo-tserver-0 holds 2, because /b has 1 of the tservers and /a has 2")
+	require.Empty(t, f.decide().SmallDisks)
+
+	f.Kudu.TServers[3].Bytes = 9 * gib
+	require.Contains(t, f.decide().SmallDisks, "demo-tserver-3 would hold 9.0 GiB")
+}

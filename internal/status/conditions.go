@@ -69,6 +69,8 @@ func balance(s *cluster.Snapshot, d plan.Decision) []metav1.Condition {
 	switch {
 	case d.SmallDisks != "":
 		return []metav1.Condition{fails(v1alpha1.ConditionBalanced, "DisksTooSmall", d.SmallDisks)}
+	case d.UnequalZones != "":
+		return []metav1.Condition{holds(v1alpha1.ConditionBalanced, "EvenWithinZones", d.UnequalZones)}
 	case d.Imbalance != nil && *d.Imbalance == "":
 		return []metav1.Condition{holds(v1alpha1.ConditionBalanced, "Even", "Replicas and leaders are even")}
 	case d.Imbalance != nil:
