@@ -56,6 +56,8 @@ type Master struct {
 	Role string
 	// Flags holds those of the requested flags that the server has.
 	Flags map[string]Flag
+	// FlagsMark is its value of FlagsMarkFlag.
+	FlagsMark string
 	// Registered lists the UUIDs of the tservers that this master knows.
 	Registered []string
 	// Locations holds, by UUID, where this master has each of them.
@@ -86,6 +88,8 @@ type TServer struct {
 	Scanners int
 	// Flags holds those of the requested flags that the server has.
 	Flags map[string]Flag
+	// FlagsMark is its value of FlagsMarkFlag.
+	FlagsMark string
 	// Replicas counts the server's own list without tombstones, whether or not the catalog knows them.
 	Replicas int
 	// Starting counts those of Replicas that are not running yet.

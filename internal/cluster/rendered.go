@@ -49,6 +49,14 @@ const NoMaster = -1
 // Rendered is what the release that was last applied asks of each group.
 type Rendered map[GroupID]Start
 
+// A container reads its flags from the ConfigMap, which may be older or newer than its pod. So the
+// flags include a digest of themselves, in one that changes nothing and that Kudu can be asked for.
+const (
+	// FlagsMarkFlag lists the names that are no error if Kudu lacks such a flag.
+	FlagsMarkFlag   = "undefok"
+	FlagsMarkPrefix = "flags_digest_"
+)
+
 // Start is what a server starts with.
 type Start struct {
 	Image string `json:"image"`

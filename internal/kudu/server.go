@@ -34,13 +34,9 @@ type Flag struct {
 	Runtime   bool
 }
 
-// Flags returns those of the named flags that the server has.
+// Flags returns those of the named flags that the server has or, given no names, all that were set.
 func (c *Client) Flags(ctx context.Context, address string, names []string) (map[string]Flag, error) {
 	flags := map[string]Flag{}
-	// To Kudu, no names means every flag that was set.
-	if len(names) == 0 {
-		return flags, nil
-	}
 	response := &wire.GetFlagsResponse{}
 	if err := c.call(ctx, address, genericService, "GetFlags", &wire.GetFlagsRequest{Names: names}, response); err != nil {
 		return nil, err

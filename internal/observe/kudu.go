@@ -89,13 +89,15 @@ func promptly(ctx context.Context, address string, call func(context.Context) er
 	return nil
 }
 
-func (s *kuduSurvey) readFlags(ctx context.Context, address string) (map[string]cluster.Flag, error) {
-	found, err := s.client.Flags(ctx, address, s.flags)
-	flags := map[string]cluster.Flag{}
-	for name, flag := range found {
-		flags[name] = cluster.Flag(flag)
+func (s *kuduSurvey) readFlags(ctx context.Context, address string) (flags map[string]cluster.Flag, mark string, err error) {
+	found, err := s.client.Flags(ctx, address, append([]string{cluster.FlagsMarkFlag}, s.flags...))
+	flags = map[string]cluster.Flag{}
+	for _, name := range s.flags {
+		if flag, has := found[name]; has {
+			flags[name] = cluster.Flag(flag)
+		}
 	}
-	return flags, err
+	return flags, found[cluster.FlagsMarkFlag].Value, err
 }
 
 // readTablets returns the tablets, and why they may be incomplete.

@@ -41,7 +41,7 @@ func (s *kuduSurvey) readMaster(ctx context.Context, address string) (masterRepo
 	if err != nil {
 		return masterReport{}, err
 	}
-	flags, err := s.readFlags(ctx, address)
+	flags, mark, err := s.readFlags(ctx, address)
 	if err != nil {
 		return masterReport{}, err
 	}
@@ -66,6 +66,7 @@ func (s *kuduSurvey) readMaster(ctx context.Context, address string) (masterRepo
 		Version:    master.Version,
 		Role:       master.Role,
 		Flags:      flags,
+		FlagsMark:  mark,
 		Registered: registered,
 		Locations:  locations,
 	}}, nil

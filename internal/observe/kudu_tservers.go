@@ -21,8 +21,9 @@ type tserverReport struct {
 
 type tserverAnswer struct {
 	kudu.Quiescence
-	flags    map[string]cluster.Flag
-	replicas map[string]replicaView
+	flags     map[string]cluster.Flag
+	flagsMark string
+	replicas  map[string]replicaView
 }
 
 // replicaView is one server's account of its replica of a tablet.
@@ -113,7 +114,7 @@ func (s *kuduSurvey) readTServer(ctx context.Context, server kudu.Server) (tserv
 	if err != nil {
 		return tserverAnswer{}, err
 	}
-	flags, err := s.readFlags(ctx, server.Address)
+	flags, mark, err := s.readFlags(ctx, server.Address)
 	if err != nil {
 		return tserverAnswer{}, err
 	}
@@ -121,7 +122,7 @@ func (s *kuduSurvey) readTServer(ctx context.Context, server kudu.Server) (tserv
 	if err != nil {
 		return tserverAnswer{}, err
 	}
-	answer := tserverAnswer{Quiescence: quiescence, flags: flags, replicas: map[string]replicaView{}}
+	answer := tserverAnswer{Quiescence: quiescence, flags: flags, flagsMark: mark, replicas: map[string]replicaView{}}
 	for tablet, replica := range replicas {
 		answer.replicas[tablet] = replicaView{replica, server.UUID, states[tablet]}
 	}
@@ -159,6 +160,7 @@ func (r *tserverReport) summary() cluster.TServer {
 		Quiescing:   r.answer.Quiescing,
 		Scanners:    r.answer.Scanners,
 		Flags:       r.answer.flags,
+		FlagsMark:   r.answer.flagsMark,
 		Replicas:    len(r.answer.replicas),
 		FreeBytes:   r.freeBytes,
 	}

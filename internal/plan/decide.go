@@ -37,7 +37,7 @@ func (v *view) doChores() {
 	v.recordOnClaims()
 	v.recordIdentities()
 	v.refreshMasterFiles()
-	v.noteShorterMasterList()
+	v.correctStamps()
 	v.unretire()
 	v.growClaims()
 	v.replaceBrokenPods()

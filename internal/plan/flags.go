@@ -25,7 +25,7 @@ func (v *view) setFlagsLive() {
 		}
 		v.Unsettled = fmt.Sprintf("Setting --%s on %s", changes[0].name, server.Name)
 		_, unknown := cluster.First(changes, func(c flagChange) bool { _, known := v.changesLive(server.Role, c); return !known })
-		if unknown || !v.Fresh || !server.Pod.Up || !v.answers(server) {
+		if unknown || v.answeringUUID(server) == "" {
 			continue
 		}
 		task.Actions = append(task.Actions, v.setFlags(server, changes)...)

@@ -129,16 +129,3 @@ func (v *view) recordMasters(list []int) []Action {
 func without(ordinals, others []int) []int {
 	return filter(ordinals, func(ordinal int) bool { return !slices.Contains(others, ordinal) })
 }
-
-// noteShorterMasterList stops counting on a tserver's longer list, since its container reads the short one if it restarts.
-func (v *view) noteShorterMasterList() {
-	task := Task{Name: "NoteShorterMasterList"}
-	for _, server := range v.running(cluster.TServerRole) {
-		if pod := server.Pod; pod != nil && !pod.Deleting && pod.Started.Masters > v.held.PublishedMasters {
-			started := pod.Started
-			started.Masters = v.held.PublishedMasters
-			task.Actions = append(task.Actions, NotePod{server, cluster.PodStart, toJSON(started)})
-		}
-	}
-	v.schedule(task)
-}

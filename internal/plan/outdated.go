@@ -56,6 +56,9 @@ func (v *view) outdated(server cluster.Server) string {
 
 func (v *view) outdatedFlag(server cluster.Server) string {
 	pod := server.Pod
+	if v.hasUnknownFlags(server) {
+		return "its container started with flags that have been edited again since"
+	}
 	for _, change := range v.flagChanges(server) {
 		// A server that crashes cannot be given a flag while it runs.
 		value, setLive := pod.LiveFlags.Values[change.name]
@@ -92,7 +95,7 @@ type flagChange struct {
 }
 
 func (v *view) flagDifferences(server cluster.Server) []flagChange {
-	started, live, wanted := server.Pod.Started.Flags, server.Pod.LiveFlags, v.Rendered[server.Group].Flags
+	started, live, wanted := v.started(server).Flags, server.Pod.LiveFlags, v.Rendered[server.Group].Flags
 	names := slices.Concat(slices.Collect(maps.Keys(started)), slices.Collect(maps.Keys(live.Values)), slices.Collect(maps.Keys(wanted)))
 	slices.Sort(names)
 	var changes []flagChange
@@ -107,7 +110,7 @@ func (v *view) flagDifferences(server cluster.Server) []flagChange {
 		if !set {
 			running, set = started[name]
 		}
-		if doubtful || !known || !set || running != value {
+		if name != cluster.FlagsMarkFlag && (doubtful || !known || !set || running != value) {
 			changes = append(changes, flagChange{name, value, !known})
 		}
 	}
@@ -116,7 +119,7 @@ func (v *view) flagDifferences(server cluster.Server) []flagChange {
 
 // flagChanges leaves out the differences that only a new chart brought.
 func (v *view) flagChanges(server cluster.Server) []flagChange {
-	started, wanted := server.Pod.Started, v.Rendered[server.Group]
+	started, wanted := v.started(server), v.Rendered[server.Group]
 	return filter(v.flagDifferences(server), func(change flagChange) bool {
 		_, setLive := server.Pod.LiveFlags.Values[change.name]
 		return setLive || started.Asked != wanted.Asked || change.name == defaultReplicasFlag ||

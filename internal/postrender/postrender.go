@@ -43,7 +43,7 @@ type manifest struct {
 }
 
 // Patches come first, so that they undo no other edit, and the guard last, so that none escapes it.
-var edits = []func(*manifest) error{applyPatches, markOwnership, restartOnDelete, addReadinessGate, probeWithoutScript, keepClaimSizes, noteImages, mirrorImages, stampStart, refusePrivileges}
+var edits = []func(*manifest) error{applyPatches, markOwnership, restartOnDelete, addReadinessGate, probeWithoutScript, keepClaimSizes, noteImages, mirrorImages, markFlags, stampStart, refusePrivileges}
 
 // Run returns the edited objects, and what they ask of each group.
 func Run(in Input, text io.Reader) ([]*unstructured.Unstructured, cluster.Rendered, error) {

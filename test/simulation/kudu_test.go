@@ -18,8 +18,6 @@ type instance struct {
 	downSince       time.Time
 	version         string
 	flags           map[string]string
-	// strayFlags says that it read other flags than its pod's stamp shows.
-	strayFlags bool
 
 	// A master keeps each tserver's location until it stops.
 	hasCatalog bool

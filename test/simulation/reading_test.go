@@ -60,6 +60,7 @@ func (s *survey) readMasters() {
 			continue
 		}
 		master := cluster.Master{Address: server.address, UUID: k.uuid, Version: k.version, Role: "FOLLOWER", Flags: s.flagsOf(k), Locations: map[string]string{}}
+		master.FlagsMark = k.flags[cluster.FlagsMarkFlag]
 		if k.hasCatalog {
 			master.ClusterID = clusterID
 		}
@@ -135,7 +136,7 @@ func (s *survey) readTServer(k, leader *instance) {
 	if !known || !s.hears(k) {
 		tserver.Problem = "refused"
 	} else {
-		tserver.Quiescing, tserver.Flags = k.quiescing, s.flagsOf(k)
+		tserver.Quiescing, tserver.Flags, tserver.FlagsMark = k.quiescing, s.flagsOf(k), k.flags[cluster.FlagsMarkFlag]
 		tserver.Replicas = count(s.tablets, func(r *raft) bool { return r.member(k) != nil })
 		tserver.Leaders = count(s.tablets, func(r *raft) bool { return r.leader == k })
 	}

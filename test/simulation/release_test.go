@@ -30,9 +30,9 @@ func render(spec *v1alpha1.KuduClusterSpec, held cluster.Held) *files {
 		}
 		if group == cluster.MasterGroup {
 			start.Template, start.Masters = spec.Master.PriorityClassName, 0
-			start.Flags["default_num_replicas"] = fmt.Sprint(held.TargetTServers >= 3)
+			start.Flags[replicasFlag] = fmt.Sprint(held.TargetTServers >= 3)
 		}
-		start.Asked = start.Template
+		start.Asked, start.Flags[cluster.FlagsMarkFlag] = start.Template, cluster.FlagsMarkPrefix+start.Flags[liveFlag]+"/"+start.Flags[startFlag]+start.Flags[replicasFlag]
 		f.rendered[group] = start
 	}
 	return f

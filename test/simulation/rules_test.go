@@ -104,7 +104,9 @@ func (w *world) checkStop(s *server) {
 
 func (w *world) hasReasonToRestart(s *server) bool {
 	has, wants := s.pod.Started, w.files.rendered[s.group]
-	changed := has.Image != wants.Image || has.Template != wants.Template || has.Flags[startFlag] != wants.Flags[startFlag] || has.Masters < wants.Masters
+	changed := has.Image != wants.Image || has.Template != wants.Template || s.kudu.flags[startFlag] != wants.Flags[startFlag] || has.Masters < wants.Masters
+	// Nothing tells which flags a container has that started between two edits, so even a live one takes a restart.
+	changed = changed || s.kudu.flags[cluster.FlagsMarkFlag] != has.Flags[cluster.FlagsMarkFlag] && !w.hasWantedFlags(s.kudu)
 	asked := slices.ContainsFunc(w.requests, func(r *v1alpha1.KuduOperation) bool {
 		return slices.Contains(r.Status.Targets, v1alpha1.OperationTarget{Server: s.name, PodUID: s.pod.UID})
 	})

@@ -58,10 +58,8 @@ func (w *world) unsettledServer(s *server) string {
 	return ""
 }
 
-// hasWantedFlags overlooks a known gap: a container that starts between an edit of a flag and its reversal.
 func (w *world) hasWantedFlags(k *instance) bool {
-	return !slices.ContainsFunc([]string{liveFlag, startFlag}, func(name string) bool {
-		wanted := string(w.spec.Flags[name].Raw)
-		return k.flags[name] != wanted && (!k.strayFlags || k.server.pod.Started.Flags[name] != wanted)
+	return !slices.ContainsFunc([]string{liveFlag, startFlag, replicasFlag}, func(name string) bool {
+		return k.flags[name] != w.files.rendered[k.server.group].Flags[name]
 	})
 }

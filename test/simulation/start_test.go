@@ -31,7 +31,6 @@ func (w *world) startContainer(s *server) {
 	k.version, k.masters = strings.TrimPrefix(s.pod.Started.Image, "kudu:"), files.PublishedMasters
 	k.flags = map[string]string{}
 	maps.Copy(k.flags, files.rendered[s.group].Flags)
-	k.strayFlags = !maps.Equal(k.flags, s.pod.Started.Flags)
 	k.flags["rpc_proxied_addresses"], k.flags[advertisedFlag] = "0.0.0.0:0", files.Assigned[s.name].Host
 	w.say("%s starts as %s", s.name, k.uuid)
 }

@@ -17,6 +17,7 @@ const (
 	diskSize = 10 << 30
 	// Kudu takes the first flag while it runs, and the second only as it starts.
 	liveFlag, startFlag = "live", "start"
+	replicasFlag        = "default_num_replicas"
 )
 
 var (
