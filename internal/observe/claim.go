@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -61,17 +62,56 @@ func (k *Kubernetes) addClaim(ctx context.Context, s *cluster.Snapshot, claim *c
 		return err
 	}
 	server := s.Group(name.group).Servers[name.ordinal]
+	if read.Deleting && server.Pod != nil && !server.Pod.Deleting {
+		if err := k.confirmDeleted(ctx, claim); err != nil {
+			return err
+		}
+	}
 	server.Claims = append(server.Claims, read)
 	slices.SortFunc(server.Claims, func(a, b cluster.Claim) int { return strings.Compare(a.Disk, b.Disk) })
 	groupOf(s, name.group).Servers[name.ordinal] = server
 	return nil
 }
 
+// confirmDeleted fails with ErrBehind if a deleted claim has gone. Pods and claims are cached
+// apart, so the pod beside it may be a new one, which would be stopped to let it go.
+func (k *Kubernetes) confirmDeleted(ctx context.Context, claim *corev1.PersistentVolumeClaim) error {
+	var live corev1.PersistentVolumeClaimList
+	if err := k.Live.List(ctx, &live, client.InNamespace(claim.Namespace), client.MatchingFields{"metadata.name": claim.Name}); err != nil {
+		return err
+	}
+	if len(live.Items) == 0 || live.Items[0].UID != claim.UID {
+		return ErrBehind
+	}
+	return nil
+}
+
 // stranded says why no pod can be scheduled to a claim's local volume, or is empty.
 func (k *Kubernetes) stranded(ctx context.Context, claim *corev1.PersistentVolumeClaim) (string, error) {
-	tie, err := k.nodeTie(ctx, claim.Spec.VolumeName)
-	if tie == nil || err != nil {
-		return "", err
+	// A volume is read once, since a cache of them all would cost more. But it can be made
+	// again on another node, so only a new look may say that it is stranded.
+	if tie, known := k.ties[claim.UID]; known {
+		if why, err := k.whyUnreachable(ctx, claim, tie); why == "" {
+			return "", err
+		}
+	}
+	if claim.Spec.VolumeName == "" {
+		return "", nil
+	}
+	var volume corev1.PersistentVolume
+	if err := k.Live.Get(ctx, client.ObjectKey{Name: claim.Spec.VolumeName}, &volume); err != nil {
+		return "", client.IgnoreNotFound(err)
+	}
+	if k.ties == nil {
+		k.ties = map[types.UID]*corev1.NodeSelector{}
+	}
+	k.ties[claim.UID] = nodeTie(volume.Spec.NodeAffinity)
+	return k.whyUnreachable(ctx, claim, k.ties[claim.UID])
+}
+
+func (k *Kubernetes) whyUnreachable(ctx context.Context, claim *corev1.PersistentVolumeClaim, tie *corev1.NodeSelector) (string, error) {
+	if tie == nil {
+		return "", nil
 	}
 	selector, err := nodeaffinity.NewNodeSelector(tie)
 	if err != nil {
@@ -95,32 +135,16 @@ func (k *Kubernetes) stranded(ctx context.Context, claim *corev1.PersistentVolum
 }
 
 // nodeTie returns the nodes that a volume is on, or nil if it can follow its pod within a zone.
-func (k *Kubernetes) nodeTie(ctx context.Context, volumeName string) (*corev1.NodeSelector, error) {
-	if volumeName == "" {
-		return nil, nil
-	}
-	// It is read once: a cache of every volume would cost more, and this never changes.
-	affinity, known := k.volumes[volumeName]
-	if !known {
-		var volume corev1.PersistentVolume
-		if err := k.Live.Get(ctx, client.ObjectKey{Name: volumeName}, &volume); err != nil {
-			return nil, client.IgnoreNotFound(err)
-		}
-		if k.volumes == nil {
-			k.volumes = map[string]*corev1.VolumeNodeAffinity{}
-		}
-		affinity = volume.Spec.NodeAffinity
-		k.volumes[volumeName] = affinity
-	}
+func nodeTie(affinity *corev1.VolumeNodeAffinity) *corev1.NodeSelector {
 	if affinity == nil || affinity.Required == nil {
-		return nil, nil
+		return nil
 	}
 	for _, term := range affinity.Required.NodeSelectorTerms {
 		if len(term.MatchFields) > 0 || slices.ContainsFunc(term.MatchExpressions, func(e corev1.NodeSelectorRequirement) bool {
 			return strings.Contains(e.Key, "host") || strings.Contains(e.Key, "node")
 		}) {
-			return affinity.Required, nil
+			return affinity.Required
 		}
 	}
-	return nil, nil
+	return nil
 }

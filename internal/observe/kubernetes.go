@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"maps"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -18,7 +19,7 @@ import (
 	"kuduoperator.io/kudu-operator/internal/cluster"
 )
 
-// ErrBehind says that the cache lacks one of our own writes. The write's arrival starts another pass.
+// ErrBehind says that the cache lacks one of our own writes, or a claim's end. Its arrival starts another pass.
 var ErrBehind = errors.New("the cache lacks our last write")
 
 // Kubernetes reads one cluster's objects.
@@ -28,7 +29,7 @@ type Kubernetes struct {
 
 	written    map[types.UID]string
 	deleted    map[types.UID]bool
-	volumes    map[string]*corev1.VolumeNodeAffinity
+	ties       map[types.UID]*corev1.NodeSelector
 	references referenceMemory
 
 	credentials credentialsMemory
@@ -138,16 +139,13 @@ func (k *Kubernetes) list(ctx context.Context, kuduCluster client.Object, into c
 }
 
 func (k *Kubernetes) forgetAllBut(present map[types.UID]bool) {
-	for uid := range k.written {
-		if !present[uid] {
-			delete(k.written, uid)
-		}
-	}
-	for uid := range k.deleted {
-		if !present[uid] {
-			delete(k.deleted, uid)
-		}
-	}
+	keepOnly(k.written, present)
+	keepOnly(k.deleted, present)
+	keepOnly(k.ties, present)
+}
+
+func keepOnly[V any](entries map[types.UID]V, present map[types.UID]bool) {
+	maps.DeleteFunc(entries, func(uid types.UID, _ V) bool { return !present[uid] })
 }
 
 func readSet(set *appsv1.StatefulSet) *cluster.StatefulSet {

@@ -3,6 +3,7 @@ package simulation
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 	"time"
 
 	"kuduoperator.io/kudu-operator/api/v1alpha1"
@@ -36,7 +37,7 @@ func (w *world) refresh(c *cache) {
 			}
 		}
 	}
-	if c.claims == nil || !lags() {
+	if c.claims == nil || w.showsGoneClaim(c) || !lags() {
 		c.claims = map[*server][]cluster.Claim{}
 		for _, s := range w.servers {
 			for _, claim := range s.claims {
@@ -50,6 +51,15 @@ func (w *world) refresh(c *cache) {
 	if c.sets == nil || !lags() {
 		w.refreshRelease(c)
 	}
+}
+
+// showsGoneClaim is what the operator asks the API server about a deleted claim whose server has a pod.
+func (w *world) showsGoneClaim(c *cache) bool {
+	return slices.ContainsFunc(w.servers, func(s *server) bool {
+		return c.pods[s] != nil && !c.pods[s].Deleting && slices.ContainsFunc(c.claims[s], func(cached claim) bool {
+			return cached.Deleting && !slices.ContainsFunc(s.claims, func(live *claim) bool { return live.UID == cached.UID })
+		})
+	})
 }
 
 func (w *world) refreshRelease(c *cache) {

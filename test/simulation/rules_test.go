@@ -114,11 +114,9 @@ func (w *world) hasReasonToRestart(s *server) bool {
 	for tserver, location := range s.kudu.registered {
 		misinformed = misinformed || location != w.files.Locations[tserver.server.name]
 	}
-	// While the cache still shows a claim that has gone, its successor's pod can restart once more.
-	doomed := s.doomed() || slices.ContainsFunc(w.operator.seen.Server(s.group, s.ordinal).Claims, func(c claim) bool { return c.Deleting })
 	// A flag cannot be set on a server that keeps crashing.
 	crashed := s.pod.Restarts > 0 && !maps.Equal(has.Flags, wants.Flags) && w.operator.seen.Server(s.group, s.ordinal).Pod.Fault != nil
-	return changed || asked || misinformed || doomed || crashed || s.isMaster() && w.catalog.member(s.kudu) == nil
+	return changed || asked || misinformed || s.doomed() || crashed || s.isMaster() && w.catalog.member(s.kudu) == nil
 }
 
 func (w *world) checkMasterRemoval(gone *member) {
