@@ -63,6 +63,8 @@ type Group struct {
 	References References
 	// Recorded is a pool's settings as its StatefulSet or else its claims have them, with no replicas, or nil.
 	Recorded *v1alpha1.Pool
+	// ClaimsRecord is the NotePool in the claim templates of the group's StatefulSet, whoever owns that, or nil if there is none.
+	ClaimsRecord *string
 	// Servers holds, by ordinal, those with a pod or a claim.
 	Servers map[int]Server
 }

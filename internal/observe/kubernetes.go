@@ -127,7 +127,14 @@ func (k *Kubernetes) Snapshot(ctx context.Context, kuduCluster *v1alpha1.KuduClu
 func addSets(s *cluster.Snapshot, kuduCluster client.Object, sets []appsv1.StatefulSet) map[cluster.GroupID]*appsv1.StatefulSet {
 	owned := map[cluster.GroupID]*appsv1.StatefulSet{}
 	for _, set := range sets {
-		if name, ok := parseServerName(set.Name + "-0"); ok && name.cluster == s.Name && metav1.IsControlledBy(&set, kuduCluster) {
+		name, ok := parseServerName(set.Name + "-0")
+		if !ok || name.cluster != s.Name {
+			continue
+		}
+		if templates := set.Spec.VolumeClaimTemplates; len(templates) > 0 {
+			groupOf(s, name.group).ClaimsRecord = new(templates[0].Annotations[cluster.NotePool])
+		}
+		if metav1.IsControlledBy(&set, kuduCluster) {
 			owned[name.group], groupOf(s, name.group).Set = &set, readSet(&set)
 		}
 	}

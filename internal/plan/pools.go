@@ -27,10 +27,14 @@ func (v *view) holdPools() map[string]cluster.HeldPool {
 // unknownPoolRefusal keeps a cluster from starting without servers that may hold data, and that it cannot run.
 func (v *view) unknownPoolRefusal() *Stall {
 	for _, id := range v.Groups(cluster.TServerRole) {
-		if v.IsRemoved(id) && v.counts[id] > 0 && v.Group(id).Recorded == nil {
-			return stalled("UnknownPool", "The spec lacks pool %q, whose %d servers may hold data and whose settings are not recorded. "+
-				"Add it to spec.tserver.pools with its storage; with replicas 0, it is drained. If the chart alone has drained it, delete its claims.", id.Pool(), v.counts[id])
+		if !v.IsRemoved(id) || v.counts[id] == 0 || v.Group(id).Recorded != nil {
+			continue
 		}
+		if servers := v.Snapshot.Servers(id, v.counts[id]); servers[len(servers)-1].Pod != nil && !slices.ContainsFunc(servers, hasOwnClaim) {
+			return &Stall{Reason: "Settling", Message: fmt.Sprintf("Waiting for the claims of pool %q, which hold its settings", id.Pool()), Passes: true}
+		}
+		return stalled("UnknownPool", "The spec lacks pool %q, whose %d servers may hold data and whose settings are not recorded. "+
+			"Add it to spec.tserver.pools with its storage; with replicas 0, it is drained. If the chart alone has drained it, delete its claims.", id.Pool(), v.counts[id])
 	}
 	return nil
 }

@@ -33,6 +33,8 @@ type GroupInput struct {
 	// Sizes are those of the live StatefulSet's claim templates, by name.
 	// They change only with that object, so a digest of the input leaves them out.
 	Sizes map[string]string `json:"-"`
+	// ClaimsRecord is the pool's record in those templates, or nil if there is no such StatefulSet.
+	ClaimsRecord *string `json:"-"`
 }
 
 // manifest is a release's objects while they are being edited.
@@ -43,7 +45,7 @@ type manifest struct {
 }
 
 // Patches come first, so that they undo no other edit, and the guard last, so that none escapes it.
-var edits = []func(*manifest) error{applyPatches, markOwnership, restartOnDelete, addReadinessGate, probeWithoutScript, keepClaimSizes, noteImages, mirrorImages, markFlags, stampStart, refusePrivileges}
+var edits = []func(*manifest) error{applyPatches, markOwnership, restartOnDelete, addReadinessGate, probeWithoutScript, keepClaimSizes, recordPoolOnClaims, noteImages, mirrorImages, markFlags, stampStart, refusePrivileges}
 
 // Run returns the edited objects, and what they ask of each group.
 func Run(in Input, text io.Reader) ([]*unstructured.Unstructured, cluster.Rendered, error) {

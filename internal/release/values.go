@@ -86,7 +86,7 @@ func PostRenderInput(s *cluster.Snapshot, held cluster.Held) (postrender.Input, 
 		if err != nil {
 			return input, err
 		}
-		groupInput := postrender.GroupInput{Start: start}
+		groupInput := postrender.GroupInput{Start: start, ClaimsRecord: s.Group(id).ClaimsRecord}
 		if set := s.Group(id).Set; set != nil {
 			groupInput.Sizes = set.Sizes
 		}

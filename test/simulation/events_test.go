@@ -3,11 +3,9 @@ package simulation
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
 
 	"kuduoperator.io/kudu-operator/api/v1alpha1"
 	"kuduoperator.io/kudu-operator/internal/cluster"
@@ -84,17 +82,6 @@ func poolOf(name string, replicas int32) v1alpha1.Pool {
 func (w *world) setPool(s *spec) {
 	name := pick(w, pools...)
 	s.TServer.Pools[name] = poolOf(name, w.random.Int32N(4))
-}
-
-// followAdvice is the one manual step: a pool that went before anything of it was recorded is put back, with no replicas.
-func (w *world) followAdvice() {
-	stall := meta.FindStatusCondition(w.status.Conditions, v1alpha1.ConditionStalled)
-	for _, name := range pools {
-		if stall != nil && stall.Reason == "UnknownPool" && stall.ObservedGeneration == w.generation && strings.Contains(stall.Message, name) {
-			w.counts["manual steps"]++
-			edit(func(_ *world, s *spec) { s.TServer.Pools[name] = poolOf(name, 0) })(w)
-		}
-	}
 }
 
 // createAgain deletes the KuduCluster, and creates it with other counts over the claims that are left.

@@ -2,6 +2,7 @@ package simulation
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 
 	"kuduoperator.io/kudu-operator/api/v1alpha1"
@@ -68,13 +69,15 @@ func (w *world) createClaims(s *server, set *statefulSet) {
 	if set.pool != nil && set.pool.Storage != nil {
 		disks = append(disks, "data-1")
 	}
+	notes := map[string]string{}
+	if set.pool != nil {
+		record, _ := json.Marshal(set.pool)
+		notes[cluster.NotePool], s.zone = string(record), cmp.Or(s.zone, set.pool.Zone)
+	}
 	for i, disk := range disks {
 		if !slices.ContainsFunc(s.claims, func(c *claim) bool { return c.Disk == disk }) {
-			s.claims = slices.Insert(s.claims, i, &claim{Name: disk + "-" + s.name, UID: w.newID("claim"), Disk: disk, Created: w.now, Labelled: true, Request: diskSize, Class: "standard"})
+			s.claims = slices.Insert(s.claims, i, &claim{Name: disk + "-" + s.name, UID: w.newID("claim"), Disk: disk, Created: w.now, Labelled: true, Request: diskSize, Class: "standard", Notes: notes})
 		}
-	}
-	if set.pool != nil {
-		s.zone = cmp.Or(s.zone, set.pool.Zone)
 	}
 }
 

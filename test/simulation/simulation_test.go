@@ -36,7 +36,6 @@ func (w *world) step() {
 func (w *world) settle() {
 	for ticks := 0; ; ticks++ {
 		w.step()
-		w.followAdvice()
 		why := w.unsettled()
 		if why == "" {
 			return
