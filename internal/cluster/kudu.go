@@ -28,7 +28,8 @@ type Kudu struct {
 // MasterMember is one master's place in the masters' Raft config.
 type MasterMember struct {
 	UUID, Address string
-	// Voter holds only once the promotion is committed. Lagging means what it does for a tablet.
+	// Voter holds only once the promotion is committed. Lagging means what it does
+	// for a tablet, or that the member has not stored the committed config.
 	Voter, Lagging bool
 }
 

@@ -116,10 +116,18 @@ func (s *kuduSurvey) readMasterConfig(ctx context.Context, leader *masterReport,
 	}
 	current := findCaughtUp(ctx, s.client, []raftLog{group})
 	for i, member := range members {
-		members[i].Lagging = !current[replicaID{kudu.CatalogTablet, member.UUID}]
+		members[i].Lagging = !current[replicaID{kudu.CatalogTablet, member.UUID}] ||
+			member.UUID != self.UUID && !s.hasStored(ctx, kudu.Server{UUID: member.UUID, Address: member.Address}, config)
 	}
 	slices.SortFunc(members, func(a, b cluster.MasterMember) int {
 		return cmp.Or(cmp.Compare(a.Address, b.Address), cmp.Compare(a.UUID, b.UUID))
 	})
 	return members, nil
+}
+
+// hasStored says that a master would start with a config. One that is only in its log does not count as it starts.
+func (s *kuduSurvey) hasStored(ctx context.Context, master kudu.Server, config kudu.Consensus) bool {
+	states, err := s.client.Consensus(ctx, master, kudu.CatalogTablet)
+	own, has := states[kudu.CatalogTablet]
+	return err == nil && has && own.Index >= config.Index
 }

@@ -83,3 +83,17 @@ func TestMaintenanceModeEndsThoughTheRebuiltServerDoesNotStart(t *testing.T) {
 	delete(f.claim(tserver, 3).Notes, cluster.NoteServerUUID)
 	require.Equal(t, []SetMaintenance{{f.Server(master, 0).Address, "t3", false}}, actions[SetMaintenance](f))
 }
+
+func TestMastersListStaysLongUntilEveryMemberHasStoredTheRemoval(t *testing.T) {
+	f := settled(t, 5, 3)
+	f.Spec.Master.Replicas = 3
+	require.Len(t, actions[RemoveMaster](f), 1)
+	require.Empty(t, f.notes(cluster.NoteMasters))
+
+	f.Kudu.MasterConfig = f.Kudu.MasterConfig[:4]
+	require.Equal(t, map[string]string{"data-0-demo-master-0": "0,1,2,3"}, f.notes(cluster.NoteMasters))
+
+	f.crash(master, 1, time.Second, "killed")
+	require.Empty(t, f.notes(cluster.NoteMasters))
+	require.Equal(t, "Waiting for demo-master-1 to be up and to catch up", f.step().Message)
+}

@@ -126,6 +126,19 @@ func (v *view) recordMasters(list []int) []Action {
 	return nil
 }
 
+// shortenMasterList takes one that is no member off the list. A member that missed its removal
+// has the longer config on its disk, and Kudu would never start it with the shorter list.
+func (v *view) shortenMasterList() *turn {
+	lost := v.lostMasters()
+	for _, ordinal := range v.members() {
+		server := v.Server(cluster.MasterGroup, ordinal)
+		if member, _ := v.Kudu.MemberAt(server.Address); member.Voter && member.Lagging && !slices.ContainsFunc(lost, func(s cluster.Server) bool { return s.Name == server.Name }) {
+			return blocked(ruleMastersKeep, "Waiting for %s to be up and to catch up", server.Name)
+		}
+	}
+	return doing("Shortening the masters' list", v.recordMasters(v.members()))
+}
+
 func without(ordinals, others []int) []int {
 	return filter(ordinals, func(ordinal int) bool { return !slices.Contains(others, ordinal) })
 }

@@ -71,7 +71,7 @@ var removeLostMasters = step{"RemoveLostMasters", func(v *view) *turn {
 	}
 	// A master joins only while all that are listed answer, so a second lost one goes first.
 	if len(v.held.MasterList) > len(v.members()) {
-		return doing("Taking a master that cannot join yet off the list", v.recordMasters(v.members()))
+		return v.shortenMasterList()
 	}
 	if now := v.awaitMasterFiles(); now != nil {
 		return now
@@ -116,7 +116,7 @@ var addMaster = step{"AddMaster", func(v *view) *turn {
 		return nil
 	}
 	if len(v.held.MasterList) > len(v.members()) {
-		return doing("Shortening the masters' list", v.recordMasters(v.members()))
+		return v.shortenMasterList()
 	}
 	for _, ordinal := range v.held.MasterList {
 		if server := v.Server(cluster.MasterGroup, ordinal); !v.caughtUp(server) {
@@ -133,22 +133,21 @@ var removeMaster = step{"RemoveMaster", func(v *view) *turn {
 		return nil
 	}
 	if len(list) > len(v.members()) {
-		return doing("Shortening the masters' list", v.recordMasters(v.members()))
+		return v.shortenMasterList()
 	}
 	member, _ := v.Kudu.MemberAt(victim.Address)
 	others := filter(v.Kudu.MasterConfig, func(m cluster.MasterMember) bool { return m != member && m.Voter })
 	if sound := filter(others, func(m cluster.MasterMember) bool { return !m.Lagging }); len(sound) <= len(others)/2 || len(sound) < len(others) && !member.Lagging {
 		return blocked(ruleMastersKeep, "%s is needed while only %d of the other %d masters are caught up", victim.Name, len(sound), len(others))
 	}
-	// One that misses the change keeps the longer config on its disk, and Kudu would never start it with the shorter list.
+	// One that misses the change would keep the removed one on the list, from where it can add itself back.
 	for _, server := range v.Snapshot.Servers(cluster.MasterGroup, int(v.Spec.Master.Replicas)) {
 		if !v.caughtUp(server) {
 			return blocked(ruleMastersKeep, "Waiting for %s to be up and to catch up", server.Name)
 		}
 	}
 	// It stays up until it is out of the config, since of two masters neither can be spared.
-	actions := append([]Action{RemoveMaster{v.leaderAddress(), member}}, v.recordMasters(list[:len(list)-1])...)
-	return cmp.Or(v.awaitMasterFiles(), v.relieveMaster(victim), doing("Removing "+victim.Name, actions))
+	return cmp.Or(v.awaitMasterFiles(), v.relieveMaster(victim), doing("Removing "+victim.Name, []Action{RemoveMaster{v.leaderAddress(), member}}))
 }}
 
 // removedMasters returns those above the count that still have a pod or a claim.

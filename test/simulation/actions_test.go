@@ -154,8 +154,7 @@ func (w *world) removeMaster(gone *member) bool {
 	}
 	w.catalog.remove(gone)
 	w.checkMasterRemoval(gone)
-	// A master that dies just before the change is a known gap, which docs/reliability.md names.
-	w.storeMasterConfig(func(m *member) bool { return m.running || m.downSince.After(w.operator.reading.ReadAt) })
+	w.storeMasterConfig(func(m *member) bool { return m.instance == w.catalog.leader })
 	return true
 }
 

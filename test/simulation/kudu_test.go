@@ -120,7 +120,7 @@ func (w *world) runKudu() {
 			w.heal(r)
 		}
 	}
-	w.storeMasterConfig(func(m *member) bool { return m.running })
+	w.storeMasterConfig(func(m *member) bool { return m.running && (m.instance == w.catalog.leader || w.prompt()) })
 }
 
 func (w *world) register(master *instance) {

@@ -91,7 +91,7 @@ func (s *survey) readCatalog() {
 }
 
 func (s *survey) lags(r *raft, m *member) bool {
-	return !s.hears(r.leader) || !s.hears(m.instance) || m.behind || !m.voter
+	return !s.hears(r.leader) || !s.hears(m.instance) || m.behind || !m.voter || !slices.Equal(m.config, r.leader.config)
 }
 
 func (s *survey) readTablet(r *raft) cluster.Tablet {
