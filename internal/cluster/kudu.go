@@ -85,7 +85,7 @@ type TServer struct {
 	// Problem says why this UUID did not answer at its address; the fields below are then unset.
 	Problem   string
 	Quiescing bool
-	// Scanners counts the scans that are open.
+	// Scanners counts the scans that are open, while it quiesces.
 	Scanners int
 	// Flags holds those of the requested flags that the server has.
 	Flags map[string]Flag

@@ -17,7 +17,7 @@ type Master struct {
 	UUID    string
 	Version string
 	Role    string
-	// ClusterID is empty until the master has read it from the catalog.
+	// ClusterID is empty until the master has read it from the catalog and, if it leads, the rest of that too.
 	ClusterID string
 }
 
@@ -39,12 +39,21 @@ func (c *Client) Master(ctx context.Context, address string) (Master, error) {
 	if err := c.call(ctx, address, masterService, "GetMasterRegistration", &wire.Empty{}, response); err != nil {
 		return Master{}, err
 	}
-	return Master{
+	master := Master{
 		UUID:      response.GetInstance().GetUuid(),
 		Version:   version(response.GetRegistration()),
 		Role:      response.GetRole().String(),
 		ClusterID: response.GetClusterId(),
-	}, nil
+	}
+	// A new leader lists its tservers at once, with the maintenance marks of its last term. Of tables it tells only once it has loaded both.
+	if response.GetRole() == wire.Role_LEADER {
+		if _, err := c.Tablets(ctx, address, "no such table", 1); Refused(err) {
+			master.ClusterID = ""
+		} else if err != nil {
+			return Master{}, err
+		}
+	}
+	return master, nil
 }
 
 // TServers lists the tservers that one master knows. Each master keeps its own list.

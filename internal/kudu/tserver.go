@@ -51,10 +51,14 @@ type Quiescence struct {
 	Scanners  int
 }
 
-// Quiescence reads a tserver's state, and changes nothing.
+// Quiescence reads a tserver's state, and changes nothing. Scans are counted only
+// while it quiesces, since Kudu writes a line to its log for each count.
 func (c *Client) Quiescence(ctx context.Context, address string) (Quiescence, error) {
 	response := &wire.QuiesceResponse{}
-	err := c.call(ctx, address, adminService, "Quiesce", &wire.QuiesceRequest{ReturnStats: true}, response)
+	err := c.call(ctx, address, adminService, "Quiesce", &wire.QuiesceRequest{}, response)
+	if err == nil && response.GetQuiescing() {
+		err = c.call(ctx, address, adminService, "Quiesce", &wire.QuiesceRequest{ReturnStats: true}, response)
+	}
 	return Quiescence{response.GetQuiescing(), int(response.GetScanners())}, err
 }
 

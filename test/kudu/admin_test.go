@@ -113,7 +113,9 @@ func TestOpenScansAreCounted(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, scan.Start())
 	t.Cleanup(func() { _ = scan.Wait() })
-	f.await(observe.Detail{}, func(t *assert.CollectT, reading cluster.Kudu) {
-		assert.Equal(t, 1, tserverOf(reading, f.TServers[0].UUID).Scanners)
+	f.eventually(func(t *assert.CollectT) {
+		assert.Regexp(t, `\|\s+1\s*$`, f.kudu("tserver", "quiesce", "status", f.TServers[0].Address))
 	})
+	require.NoError(t, f.client.Quiesce(f.ctx, f.TServers[0].Address, true))
+	assert.Equal(t, 1, f.settled().TServers[0].Scanners)
 }
