@@ -4,9 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -17,6 +19,10 @@ import (
 )
 
 type fields = map[string]any
+
+// While a disruption budget's status is behind, the API server asks to try again in ten
+// seconds. The client would do so by itself, and evict on the strength of an old reading.
+const evictionTimeout = 8 * time.Second
 
 // do names every object by its UID, so that nothing is done to a successor of the same name.
 func (h *Hook) do(ctx context.Context, action plan.Action) error {
@@ -61,12 +67,15 @@ func (h *Hook) evict(ctx context.Context, a plan.EvictPod) error {
 	if a.DryRun {
 		options.DryRun = []string{metav1.DryRunAll}
 	}
+	ctx, cancel := context.WithTimeout(ctx, evictionTimeout)
+	defer cancel()
 	pod := h.pod(a.Server)
-	if err := h.Kubernetes.SubResource("eviction").Create(ctx, pod, &policyv1.Eviction{ObjectMeta: pod.ObjectMeta, DeleteOptions: options}); err != nil || a.DryRun {
+	err := h.Kubernetes.SubResource("eviction").Create(ctx, pod, &policyv1.Eviction{ObjectMeta: pod.ObjectMeta, DeleteOptions: options})
+	if a.DryRun || apierrors.IsTooManyRequests(err) {
 		return err
 	}
 	h.acted()
-	return h.deleted(a.Server.Pod.UID, nil)
+	return h.deleted(a.Server.Pod.UID, err)
 }
 
 func (h *Hook) setGate(ctx context.Context, a plan.SetGate) error {
