@@ -50,6 +50,11 @@ func (a *actions) Get(name string, _ ...helmclient.GetOption) (*release.Release,
 			return nil, err
 		}
 	}
+	if current.Info.Status == release.StatusFailed {
+		if err := carryOver(a.Config().Releases, current); err != nil {
+			return nil, err
+		}
+	}
 	a.current = current
 	return current, a.forgetUnserved()
 }

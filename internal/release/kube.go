@@ -96,7 +96,8 @@ func (c *kubeClient) Update(original, target kube.ResourceList, force bool) (*ku
 			changed.Append(next)
 		}
 	}
-	result, err := c.Client.Update(original, target, force)
+	// Plain Update never looks at the live object of a custom kind, which a failed upgrade may not have reached.
+	result, err := c.UpdateThreeWayMerge(original, target, force)
 	if err == nil {
 		c.note(changed)
 		for _, gone := range result.Deleted {

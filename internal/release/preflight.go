@@ -14,8 +14,7 @@ import (
 )
 
 // preflight has the API server judge each changed object before an upgrade.
-// Helm's dry run sends none, so an upgrade could fail halfway, and reverting the
-// spec would then not undo the fields that had already been added.
+// Helm's dry run sends none, so a mistake in one object would leave the others changed.
 func (g *actionGetter) preflight(ctx context.Context) func(current, next string) error {
 	return func(current, next string) error {
 		const separator = "\n---\n"
