@@ -117,7 +117,15 @@ diagnostics log would fill /tmp.
 {{- $shared := include "kudu.userFlags" (dict "path" "flags" "flags" $values.flags "unlocks" $unlocks "kerberos" $kerberos) }}
 {{- $ofRole := include "kudu.userFlags" (dict "path" (print .role ".flags") "flags" $server.flags "unlocks" $unlocks "kerberos" $kerberos) }}
 {{- $ofPool := include "kudu.userFlags" (dict "path" (printf "tserver.pools.%v.flags" .pool) "flags" (.values).flags "unlocks" $unlocks "kerberos" $kerberos) }}
-{{- include "kudu.layers" (list $defaults (fromYaml $shared) (fromYaml $ofRole) (fromYaml $ofPool) $own (include "kudu.securityFlags" .root | fromYaml) (include "kudu.directoryFlags" . | fromYaml)) }}
+{{- $flags := include "kudu.layers" (list $defaults (fromYaml $shared) (fromYaml $ofRole) (fromYaml $ofPool) $own (include "kudu.securityFlags" .root | fromYaml) (include "kudu.directoryFlags" . | fromYaml)) | fromYaml }}
+{{- /* The operator and the Jobs are kudu. A list of superusers replaces that name, and Ranger hides tables from it in silence. */}}
+{{- range $acl, $applies := dict "superuser_acl" $flags.superuser_acl "trusted_user_acl" $flags.ranger_config_path }}
+  {{- $users := get $flags $acl | splitList "," | compact }}
+  {{- if and $applies (not (has "kudu" $users)) (not (and (eq $acl "superuser_acl") (has "*" $users))) }}
+    {{- $_ := set $flags $acl (prepend $users "kudu" | join ",") }}
+  {{- end }}
+{{- end }}
+{{- toYaml $flags }}
 {{- end }}
 
 {{/* A role's flags as the start script and the operator read them: one --name=value a line, sorted by name. */}}
