@@ -46,6 +46,7 @@ var events = []event{
 	{"a person's maintenance", 1, (*world).maintainByHand},
 	{"pod death", 9, (*world).killPod},
 	{"wiped disk", 5, (*world).wipeDisk},
+	{"full disk", 2, (*world).fillDisk},
 	{"minutes pass", 3, func(w *world) { w.now = w.now.Add(time.Duration(pick(w, 1, 2, 6)) * time.Minute) }},
 }
 
@@ -173,6 +174,13 @@ func (w *world) wipeDisk() {
 	}
 }
 
+func (w *world) fillDisk() {
+	if k := pick(w, w.placeable()...); k != nil && k.fullSince.IsZero() {
+		k.fullSince = w.moment()
+		w.counts["full disks"]++
+	}
+}
+
 // calmDown ends the faults, and takes back what no operator could carry out.
 func (w *world) calmDown() {
 	w.stormy = false
@@ -193,6 +201,7 @@ func (w *world) calmDown() {
 		}
 	}
 	for _, k := range w.instances {
+		k.fullSince = time.Time{}
 		if k.personsMaintenance {
 			k.maintenance, k.personsMaintenance = false, false
 		}

@@ -29,6 +29,8 @@ type instance struct {
 	masters                         int
 	quiescing                       bool
 	maintenance, personsMaintenance bool
+	// fullSince is when other files filled its disk past 85%, or zero.
+	fullSince time.Time
 	// excusedAt is when its maintenance mode last did no harm, or could not be lifted.
 	excusedAt time.Time
 }

@@ -2,6 +2,7 @@ package simulation
 
 import (
 	"slices"
+	"time"
 
 	"kuduoperator.io/kudu-operator/internal/cluster"
 	"kuduoperator.io/kudu-operator/internal/placement"
@@ -15,6 +16,7 @@ const moverPatience = 4
 type mover struct {
 	cluster.Mover
 	plan.Run
+	plannedFrom     time.Time
 	idle            int
 	stopped, failed bool
 }
@@ -24,7 +26,7 @@ func (w *world) steerMover(decision plan.Decision) {
 	case o.mover != nil:
 		o.mover.stopped = o.mover.stopped || o.mover.Goal != decision.Goal
 	case decision.Run != nil && !o.crashed:
-		o.mover = &mover{Mover: cluster.Mover{Goal: decision.Goal}, Run: *decision.Run}
+		o.mover = &mover{Mover: cluster.Mover{Goal: decision.Goal}, Run: *decision.Run, plannedFrom: o.reading.ReadAt}
 		o.mover.MovesLeft, o.mover.HandoffsLeft = len(decision.Run.Moves), len(decision.Run.Handoffs)
 		w.say("  mover: %v %v", decision.Run.Moves, decision.Run.Handoffs)
 	}
@@ -79,6 +81,7 @@ func (w *world) startMove(m *mover, move placement.Move) bool {
 	if r.leader == nil || r.member(from) == nil || r.member(to) != nil || !to.running || healthy < max(r.factor, len(r.members)) {
 		return false
 	}
+	w.require(to.fullSince.IsZero() || to.fullSince.After(m.plannedFrom), "NoMoveFillsADisk", "%s is moved to %s", r.name, to.server.name)
 	r.member(from).leaving, r.members, m.idle = true, append(r.members, &member{instance: to}), 0
 	w.counts["replica moves"]++
 	return true

@@ -137,6 +137,9 @@ func (s *survey) readTServer(k, leader *instance) {
 		tserver.Problem = "refused"
 	} else {
 		tserver.Quiescing, tserver.Flags, tserver.FlagsMark = k.quiescing, s.flagsOf(k), k.flags[cluster.FlagsMarkFlag]
+		if !k.fullSince.IsZero() {
+			tserver.FreeBytes = new(int64(diskSize / 10))
+		}
 		tserver.Replicas = count(s.tablets, func(r *raft) bool { return r.member(k) != nil })
 		tserver.Leaders = count(s.tablets, func(r *raft) bool { return r.leader == k })
 	}
