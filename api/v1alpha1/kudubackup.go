@@ -67,7 +67,7 @@ type KuduBackupSpec struct {
 	// +kubebuilder:validation:Pattern=`^([0-9]{1,5}[hms]){1,3}$`
 	FullEvery *metav1.Duration `json:"fullEvery,omitempty"`
 
-	// Which backups are kept. Without it, all are.
+	// Which backups are kept. Without it, all are. Of KuduBackups that share a location, the one that keeps most decides.
 	Retention *Retention `json:"retention,omitempty"`
 
 	// How Spark runs.

@@ -30,6 +30,8 @@ type World struct {
 	// Jobs and Pods are those of every backup and restore in the namespace.
 	Jobs []batchv1.Job
 	Pods []corev1.Pod
+	// Backups are all KuduBackups of the namespace.
+	Backups []v1alpha1.KuduBackup
 }
 
 // Decision is what to do next.
@@ -45,7 +47,7 @@ type Decision struct {
 
 // Decide brings the task's status up to date, and says what to do.
 func (t *Task) Decide(w World) Decision {
-	d := t.follow(w)
+	d, retentionNote := t.follow(w), t.shareRetention(w.Backups)
 	last, next := t.latest(), t.nextTime()
 	due := t.due(w.Now) && !t.suspend
 	switch {
@@ -65,7 +67,7 @@ func (t *Task) Decide(w World) Decision {
 	case last.Number == 0:
 		t.report(v1alpha1.OperationPending, "Suspended", "spec.suspend is set")
 	default:
-		t.report(last.State, string(last.State), last.Message)
+		t.report(last.State, string(last.State), last.Message+retentionNote)
 		d.Wake = next
 	}
 	if backup, isBackup := t.Owner.(*v1alpha1.KuduBackup); isBackup {

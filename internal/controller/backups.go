@@ -130,13 +130,15 @@ func (b *backups) run(ctx context.Context, object client.Object, task *backup.Ta
 func (b *backups) world(ctx context.Context, task *backup.Task) (backup.World, error) {
 	var jobs batchv1.JobList
 	var pods corev1.PodList
+	var all v1alpha1.KuduBackupList
 	namespace := task.Owner.GetNamespace()
 	kuduCluster, err := find[v1alpha1.KuduCluster](ctx, b.live, namespace, task.Cluster)
+	err = errors.Join(err, b.live.List(ctx, &all, client.InNamespace(namespace)))
 	// Pods are read last, so that those of a Job that has ended have ended too.
 	for _, list := range []client.ObjectList{&jobs, &pods} {
 		err = errors.Join(err, b.live.List(ctx, list, client.InNamespace(namespace), client.HasLabels{backup.LabelAction}))
 	}
-	return backup.World{Now: time.Now(), Cluster: kuduCluster, Jobs: jobs.Items, Pods: pods.Items}, err
+	return backup.World{Now: time.Now(), Cluster: kuduCluster, Jobs: jobs.Items, Pods: pods.Items, Backups: all.Items}, err
 }
 
 func (b *backups) start(ctx context.Context, task *backup.Task, run *v1alpha1.SparkRun, kuduCluster *v1alpha1.KuduCluster) error {
