@@ -28,7 +28,8 @@ func TestRPCIsEncryptedByDefault(t *testing.T) {
 }
 
 func TestUserListsAlwaysAdmitTheServersOwnName(t *testing.T) {
-	assert.Subset(t, render(t, kerberized("")).flags("master"), []string{"--rpc_authentication=required", "--superuser_acl=kudu", "--user_acl=*"})
+	assert.Subset(t, render(t, kerberized("")).flags("master"), []string{"--rpc_authentication=required", "--superuser_acl=kudu", "--user_acl=kudu"})
+	assert.Contains(t, render(t, kerberized(`, users: [spark, "*"]`)).flags("master"), "--user_acl=*")
 	assert.Subset(t, render(t, kerberized(", users: [spark], superusers: [ada]")).flags("tserver"), []string{"--superuser_acl=kudu,ada", "--user_acl=kudu,ada,spark"})
 }
 

@@ -25,10 +25,13 @@ type Kerberos struct {
 	// A ConfigMap whose key krb5.conf sets default_realm and says where the KDCs are.
 	ConfigMapName ObjectName `json:"configMapName"`
 
-	// The short names of those who may read, write, create and drop tables. Empty means everyone who can authenticate.
+	// The short names of those who may read, write, create and drop tables. Empty admits only the superusers, and "*"
+	// everyone who can authenticate.
 	// +kubebuilder:validation:MaxItems=256
+	// +kubebuilder:validation:items:MaxLength=255
+	// +kubebuilder:validation:items:Pattern=`^([A-Za-z0-9_][A-Za-z0-9._$-]*|[*])$`
 	// +listType=atomic
-	Users []UserName `json:"users,omitempty"`
+	Users []string `json:"users,omitempty"`
 
 	// The short names of those who may also administer the servers. The servers' own name, kudu, is always one.
 	// +kubebuilder:validation:MaxItems=256

@@ -332,7 +332,7 @@ func (in *Kerberos) DeepCopyInto(out *Kerberos) {
 	*out = *in
 	if in.Users != nil {
 		in, out := &in.Users, &out.Users
-		*out = make([]UserName, len(*in))
+		*out = make([]string, len(*in))
 		copy(*out, *in)
 	}
 	if in.Superusers != nil {

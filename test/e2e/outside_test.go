@@ -149,7 +149,7 @@ func TestAKerberizedClusterNeedsNoAcknowledgementAndAdmitsOnlyOutsidersWithATick
 	t.Parallel()
 	pods := []string{"demo-master-0", "demo-tserver-0"}
 	kerberos := harness.NewKerberos(t, pods...)
-	c := harness.CreateCluster(t, small(kerberos.Option(), harness.Spec(`external: {type: LoadBalancer, domain: kudu.test}`))...)
+	c := harness.CreateCluster(t, small(kerberos.Option(), harness.Spec(`external: {type: LoadBalancer, domain: kudu.test}`), harness.Spec(`security: {kerberos: {users: ["*"]}}`))...)
 
 	client := harness.NewOutside(t)
 	client.Allow(regexp.MustCompile(`kdc = ([\d.:]+)`).FindStringSubmatch(kerberos.Config)[1])

@@ -143,6 +143,8 @@ func TestKerberosIsTurnedOnWhileHibernatedAndACertificateIsRenewed(t *testing.T)
 	c.Patch(kerberos)
 	c.Patch("hibernated: false")
 	c.WaitReady()
+	_, err := as(realm.Login("stranger"), "kudu", "table", "list", c.MasterAddresses())
+	require.ErrorContains(t, err, "unauthorized access", "with no users listed, only superusers get in")
 
 	replaced := watchReplacements(t, c)
 	realm.IssueCertificate(webSecret)

@@ -74,7 +74,8 @@ spec:
                 pattern: ^([0-9]{1,5}[hms]){1,3}$
                 type: string
               retention:
-                description: Which backups are kept. Without it, all are.
+                description: Which backups are kept. Without it, all are. Of KuduBackups
+                  that share a location, the one that keeps most decides.
                 minProperties: 1
                 properties:
                   chains:

@@ -4008,11 +4008,12 @@ spec:
                         type: array
                         x-kubernetes-list-type: atomic
                       users:
-                        description: The short names of those who may read, write,
-                          create and drop tables. Empty means everyone who can authenticate.
+                        description: |-
+                          The short names of those who may read, write, create and drop tables. Empty admits only the superusers, and "*"
+                          everyone who can authenticate.
                         items:
                           maxLength: 255
-                          pattern: ^[A-Za-z0-9_][A-Za-z0-9._$-]*$
+                          pattern: ^([A-Za-z0-9_][A-Za-z0-9._$-]*|[*])$
                           type: string
                         maxItems: 256
                         type: array

@@ -80,7 +80,8 @@ spec:
                 pattern: ^([0-9]{1,5}[hms]){1,3}$
                 type: string
               retention:
-                description: Which backups are kept. Without it, all are.
+                description: Which backups are kept. Without it, all are. Of KuduBackups
+                  that share a location, the one that keeps most decides.
                 minProperties: 1
                 properties:
                   chains:
@@ -4567,11 +4568,12 @@ spec:
                         type: array
                         x-kubernetes-list-type: atomic
                       users:
-                        description: The short names of those who may read, write,
-                          create and drop tables. Empty means everyone who can authenticate.
+                        description: |-
+                          The short names of those who may read, write, create and drop tables. Empty admits only the superusers, and "*"
+                          everyone who can authenticate.
                         items:
                           maxLength: 255
-                          pattern: ^[A-Za-z0-9_][A-Za-z0-9._$-]*$
+                          pattern: ^([A-Za-z0-9_][A-Za-z0-9._$-]*|[*])$
                           type: string
                         maxItems: 256
                         type: array
