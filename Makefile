@@ -55,7 +55,8 @@ uninstall: ## Remove the CRDs; refused while an object of one of them exists
 	  xargs kubectl patch --type merge --patch '{"metadata": {"finalizers": null}}'
 
 run: build ## Run the operator on this machine, with flags from ARGS
-	bin/kudu-operator $(ARGS)
+	kubectl get namespace $(NAMESPACE) >/dev/null 2>&1 || kubectl create namespace $(NAMESPACE)
+	bin/kudu-operator --leader-election-namespace $(NAMESPACE) $(ARGS)
 
 docker-build: image-binary ## Build the operator's image as IMG
 	$(CONTAINER_TOOL) build --platform linux/$(ARCH) --tag $(IMG) --label org.opencontainers.image.version=$(VERSION) \

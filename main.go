@@ -39,7 +39,7 @@ var (
 	ownNamespace = os.Getenv("POD_NAMESPACE")
 
 	leaderElect    = flag.Bool("leader-elect", true, "Work only while holding the lease, so that two operators never act at once.")
-	leaseNamespace = flag.String("leader-election-namespace", cmp.Or(ownNamespace, "default"), "The namespace of the lease.")
+	leaseNamespace = flag.String("leader-election-namespace", cmp.Or(ownNamespace, "kudu-operator-system"), "The namespace of the lease, which must exist. Operators exclude each other only if it is the same.")
 	probeAddress   = flag.String("health-probe-bind-address", ":8081", "The address of /healthz and /readyz, or 0 for none.")
 	metricsAddress = flag.String("metrics-bind-address", "0", "The address of /metrics, served over HTTPS to authorized callers, or 0 for none.")
 	namespaces     = flag.String("namespaces", os.Getenv("WATCH_NAMESPACE"), "The namespaces to watch, separated by commas. Empty means all.")

@@ -30,6 +30,8 @@ func TestOperatorOutsideTheClusterScalesOnlyItsNamespaces(t *testing.T) {
 	writer.RequireEveryAcknowledgedRow()
 	requireEvenOver(t, c, 3)
 	require.Empty(t, ignored.Pods())
+	holder := harness.Run(t, "kubectl", "get", "lease/kudu-operator.kuduoperator.io", "--namespace", harness.OperatorNamespace, "--output=jsonpath={.spec.holderIdentity}")
+	require.Regexp(t, "^"+strings.TrimSpace(harness.Run(t, "uname", "--nodename"))+"_", holder, "it must hold the lease that a deployed operator would wait for")
 }
 
 func TestNewOperatorWithANewChartRestartsNoPod(t *testing.T) {
