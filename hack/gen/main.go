@@ -9,6 +9,7 @@ import (
 	"log"
 	"os"
 	"os/exec"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -40,6 +41,7 @@ func generate() error {
 		return err
 	}
 	var page, files string
+	listed := map[reflect.Type]string{}
 	for _, crd := range crds {
 		kind, schema := crd.Spec.Names.Kind, crd.Spec.Versions[0].Schema.OpenAPIV3Schema
 		root := field{name: kind, schema: *schema, goType: scheme.KnownTypes(v1alpha1.GroupVersion)[kind]}
@@ -50,7 +52,7 @@ func generate() error {
 			page = clusterReference(root) + page
 			err = writeValuesSchema(root)
 		} else {
-			page += kindReference(root)
+			page += kindReference(root, listed)
 		}
 		*schema = trimmed(root)
 		file := crd.Spec.Group + "_" + crd.Spec.Names.Plural + ".yaml"

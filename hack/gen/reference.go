@@ -18,12 +18,18 @@ the chart ` + "`helm-charts/kudu`. `kubectl explain kuducluster.spec`" + ` shows
 Types such as Container and Affinity are Kubernetes' own.
 `
 
-// kindReference lists the fields of a kind other than KuduCluster.
-func kindReference(root field) string {
+// kindReference lists the fields of a kind other than KuduCluster. listed says where each type was listed first.
+func kindReference(root field, listed map[reflect.Type]string) string {
 	page := &strings.Builder{}
 	fmt.Fprintf(page, "\n# %s reference\n\n%s\n", root.name, root.schema.Description)
 	for _, part := range []string{"spec", "status"} {
-		writeTable(page, root.name+" "+part, rows(root.child(part), "", nil))
+		writeTable(page, root.name+" "+part, rows(root.child(part), "", func(path string, f field) string {
+			if first, found := listed[f.goType]; found && f.isOwnObject() {
+				return "It has the fields of " + first + "."
+			}
+			listed[f.goType] = fmt.Sprintf("%s's `%s`", root.name, path)
+			return ""
+		}))
 	}
 	return page.String()
 }
@@ -34,8 +40,12 @@ func clusterReference(root field) string {
 	page.WriteString(introduction)
 
 	spec := root.child("spec")
-	isRole := func(path string) bool { return path == "master" || path == "tserver" }
-	writeTable(page, "spec", rows(spec, "", isRole))
+	writeTable(page, "spec", rows(spec, "", func(path string, _ field) string {
+		if path == "master" || path == "tserver" {
+			return fmt.Sprintf("See [spec.%s](#spec%[1]s).", path)
+		}
+		return ""
+	}))
 
 	// Both roles embed Server, whose fields are listed once.
 	common := spec.child("master")
@@ -55,20 +65,24 @@ func writeTable(page *strings.Builder, title string, rows []string) {
 	fmt.Fprintf(page, "\n## %s\n\n| Field | Type | Default | Description |\n|---|---|---|---|\n%s", title, strings.Join(rows, ""))
 }
 
-// rows lists the fields below parent, except below those that have a table of their own.
-func rows(parent field, prefix string, hasOwnTable func(path string) bool) []string {
+// rows lists the fields below parent, except below those of which elsewhere says where to look.
+func rows(parent field, prefix string, elsewhere func(path string, f field) string) []string {
 	var lines []string
 	for _, f := range parent.children() {
 		path := prefix + f.name
-		lines = append(lines, fmt.Sprintf("| `%s` | %s | %s | %s |\n", path, typeName(f), defaultValue(f), oneLine(f.schema.Description)))
+		row := fmt.Sprintf("| `%s` | %s | %s | %s", path, typeName(f), defaultValue(f), oneLine(f.schema.Description))
 		if f.isList() {
 			f, path = f.item(), path+"[]"
 		} else if f.isOwnMap() {
 			f, path = f.entry(), path+".NAME"
 		}
-		if hasOwnTable == nil || !hasOwnTable(path) {
-			lines = append(lines, rows(f, path+".", hasOwnTable)...)
+		if elsewhere != nil {
+			if pointer := elsewhere(path, f); pointer != "" {
+				lines = append(lines, row+" "+pointer+" |\n")
+				continue
+			}
 		}
+		lines = append(append(lines, row+" |\n"), rows(f, path+".", elsewhere)...)
 	}
 	return lines
 }
