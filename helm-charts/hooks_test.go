@@ -1,6 +1,9 @@
 package helmcharts_test
 
 import (
+	"maps"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -35,6 +38,41 @@ func TestPrepareAsksNothingOfAClusterThatDoesNotExist(t *testing.T) {
 func TestPrepareRefusesWhatNeedsTheOperator(t *testing.T) {
 	assert.Contains(t, fourTServers(t).hook("prepare", "master: {replicas: 5}"),
 		"failed: master.replicas cannot change from 3 to 5. Adding or removing masters and growing volumes need the operator.")
+}
+
+func TestAnUpgradeSkipsPrepareOnlyIfHelmSeesThatNoTServerGoes(t *testing.T) {
+	const pool = "tserver: {pools: {fast: {replicas: 0}}}"
+	scaleByHand := func(id string, replicas int32) func(objects) {
+		return func(live objects) { live.statefulSet(id).Spec.Replicas = &replicas }
+	}
+	for name, c := range map[string]struct {
+		from, to string
+		arrange  func(objects)
+		skips    bool
+	}{
+		"of an annotation":             {to: "tserver: {ui: {annotations: {team: storage}}}", skips: true},
+		"to more tservers":             {to: "tserver: {replicas: 4}", skips: true},
+		"to fewer":                     {from: "tserver: {replicas: 4}"},
+		"to fewer, while hibernated":   {from: "{hibernated: true, tserver: {replicas: 4}}"},
+		"that gives a pool its turn":   {from: pool, to: "tserver: {rollingPool: fast, pools: {fast: {replicas: 0}}}"},
+		"after a scale-out by hand":    {arrange: scaleByHand("tserver", 4)},
+		"without a pool grown by hand": {from: pool, arrange: scaleByHand("tserver-fast", 1)},
+		"beside an earlier drain":      {arrange: func(live objects) { live["Job/demo-prepare"] = render(t, "")["Job/demo-prepare"] }},
+		"with no StatefulSet":          {arrange: func(live objects) { delete(live, "StatefulSet/demo-tserver") }},
+		"that can look at nothing":     {arrange: func(live objects) { clear(live) }},
+	} {
+		t.Run(name, func(t *testing.T) {
+			live := render(t, c.from)
+			delete(live, "Job/demo-prepare")
+			if c.arrange != nil {
+				c.arrange(live)
+			}
+			upgrade := install{name: "demo", values: c.to, upgrade: true, existing: slices.Collect(maps.Values(live))}
+			events := upgrade.mustRender(t)["Job/demo-prepare"].(*batchv1.Job).Annotations["helm.sh/hook"]
+			assert.Equal(t, !c.skips, strings.Contains(events, "pre-upgrade"))
+			assert.Contains(t, events, "pre-rollback")
+		})
+	}
 }
 
 func TestSilentMastersBlockAScaleInButNoRepair(t *testing.T) {

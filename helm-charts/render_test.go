@@ -35,6 +35,7 @@ type install struct {
 	apiVersions []string
 	// existing is what the chart's lookups find.
 	existing []runtime.Object
+	upgrade  bool
 }
 
 // objects are rendered objects by "Kind/name".
@@ -55,7 +56,7 @@ func (i install) render(t *testing.T) (objects, error) {
 	require.NoError(t, strvals.ParseInto(i.set, values))
 	capabilities := chartutil.DefaultCapabilities.Copy()
 	capabilities.APIVersions = i.apiVersions
-	values, err = chartutil.ToRenderValues(chart, values, chartutil.ReleaseOptions{Name: i.name, Namespace: "db"}, capabilities)
+	values, err = chartutil.ToRenderValues(chart, values, chartutil.ReleaseOptions{Name: i.name, Namespace: "db", IsUpgrade: i.upgrade}, capabilities)
 	if err != nil {
 		return nil, err
 	}

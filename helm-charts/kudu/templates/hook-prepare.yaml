@@ -6,5 +6,7 @@
   {{- $key := dict "name" (print $.Release.Name "-config") "key" . "optional" true }}
   {{- $env = append $env (dict "name" (print "LIVE_" (snakecase . | upper)) "valueFrom" (dict "configMapKeyRef" $key)) }}
 {{- end }}
-{{ include "kudu.hook" (dict "root" . "role" "prepare" "events" "pre-upgrade,pre-rollback" "scripts" (list "job-drain" "job-prepare") "env" $env) }}
+{{- /* Helm keeps this hook for a rollback to this revision, which may start from anywhere. */}}
+{{- $events := include "kudu.nothingToPrepare" . | empty | ternary "pre-upgrade,pre-rollback" "pre-rollback" }}
+{{ include "kudu.hook" (dict "root" . "role" "prepare" "events" $events "scripts" (list "job-drain" "job-prepare") "env" $env) }}
 {{- end }}
