@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"net/http"
 	"slices"
 	"strings"
@@ -133,7 +134,8 @@ func (s *scalingStage) judge(t *testing.T, to int, measured figures) {
 		}
 	}
 	measured[leaderSpread] = slices.Max(leaders) - slices.Min(leaders)
-	measured[byteSpread] = 100 * (slices.Max(bytes) - slices.Min(bytes)) / (total / float64(to))
+	// To a tenth of a percent: tablets that hold nothing still differ by a few bytes of metadata.
+	measured[byteSpread] = math.Round(1000*(slices.Max(bytes)-slices.Min(bytes))/(total/float64(to))) / 10
 }
 
 // underWrites adds the latencies of the writes that overlap work.

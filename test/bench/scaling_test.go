@@ -27,8 +27,8 @@ func TestScaling(t *testing.T) {
 		data    dataSet
 		changes []sizeChange
 	}{
-		{smallTablets(), []sizeChange{sixToFour, fourToSix}},
-		{largeTablets(), []sizeChange{sixToFour, fourToSix}},
+		{smallTablets(), []sizeChange{sixToFour, fiveToFour, fourToSix}},
+		{largeTablets(), []sizeChange{sixToFour, fiveToFour, fourToSix}},
 		{mixedTablets(), []sizeChange{fiveToFour}},
 	} {
 		if *everyCase {
