@@ -14,6 +14,7 @@ import (
 
 	"kuduoperator.io/kudu-operator/internal/cluster"
 	"kuduoperator.io/kudu-operator/internal/observe"
+	"kuduoperator.io/kudu-operator/internal/panics"
 	"kuduoperator.io/kudu-operator/internal/plan"
 	"kuduoperator.io/kudu-operator/internal/release"
 	"kuduoperator.io/kudu-operator/internal/status"
@@ -78,7 +79,8 @@ func (t *tracked) act(decision plan.Decision, carry func()) {
 	}
 	t.acting.Store(true)
 	go func() {
-		carry()
+		// It is logged, and the next reading starts another pass.
+		_ = panics.Catch(func() error { carry(); return nil })
 		if t.acting.Store(false); t.missed.Swap(false) {
 			t.wake()
 		}

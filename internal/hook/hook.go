@@ -14,6 +14,7 @@ import (
 
 	"kuduoperator.io/kudu-operator/internal/cluster"
 	"kuduoperator.io/kudu-operator/internal/kudu"
+	"kuduoperator.io/kudu-operator/internal/panics"
 	"kuduoperator.io/kudu-operator/internal/plan"
 )
 
@@ -101,7 +102,7 @@ func (h *Hook) Run(ctx context.Context, task plan.Task) error {
 	ctx, cancel := context.WithTimeout(ctx, taskTimeout)
 	defer cancel()
 	for _, action := range task.Actions {
-		if err := h.do(ctx, action); err != nil {
+		if err := panics.Catch(func() error { return h.do(ctx, action) }); err != nil {
 			return err
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"kuduoperator.io/kudu-operator/internal/cluster"
 	"kuduoperator.io/kudu-operator/internal/kudu"
+	"kuduoperator.io/kudu-operator/internal/panics"
 	"kuduoperator.io/kudu-operator/internal/placement"
 )
 
@@ -108,7 +109,8 @@ func (m *mover) run(ctx context.Context, schedule *moverSchedule, do func(ctx co
 			}
 			for _, task := range admitted {
 				running++
-				go func() { ended <- outcome{task, do(ctx, task, sync.OnceFunc(func() { freed <- task }))} }()
+				work := func() error { return do(ctx, task, sync.OnceFunc(func() { freed <- task })) }
+				go func() { ended <- outcome{task, panics.Catch(work)} }()
 			}
 		}
 		if running == 0 && paced == nil {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"kuduoperator.io/kudu-operator/internal/kudu"
+	"kuduoperator.io/kudu-operator/internal/panics"
 )
 
 const (
@@ -41,7 +42,7 @@ func (p *tabletPoller[T]) poll(ctx context.Context, server kudu.Server, tablet s
 			p.mu.Lock()
 			delete(p.next, server)
 			p.mu.Unlock()
-			poll.answers, poll.err = p.ask(ctx, server, poll.tablets...)
+			poll.err = panics.Catch(func() (err error) { poll.answers, err = p.ask(ctx, server, poll.tablets...); return err })
 			close(poll.done)
 		})
 	}

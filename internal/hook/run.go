@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"kuduoperator.io/kudu-operator/internal/cluster"
+	"kuduoperator.io/kudu-operator/internal/panics"
 	"kuduoperator.io/kudu-operator/internal/plan"
 )
 
@@ -44,12 +45,12 @@ func (h *Hook) move(ctx context.Context, reading cluster.Kudu, run plan.Run) {
 		defer h.mu.Unlock()
 		h.run.MoverProgress = progress
 	}
-	var err error
-	if len(run.Handoffs) > 0 {
-		err = HandOffLeaders(ctx, h.Kudu, reading, run.Handoffs, report)
-	} else {
-		err = MoveReplicas(ctx, h.Kudu, reading, run.Moves, run.Limits, report)
-	}
+	err := panics.Catch(func() error {
+		if len(run.Handoffs) > 0 {
+			return HandOffLeaders(ctx, h.Kudu, reading, run.Handoffs, report)
+		}
+		return MoveReplicas(ctx, h.Kudu, reading, run.Moves, run.Limits, report)
+	})
 	if ctx.Err() == nil {
 		h.record(ctx, plan.MoverTask, err)
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"kuduoperator.io/kudu-operator/internal/kudu/wire"
 )
@@ -55,8 +56,9 @@ func (c *Client) Tables(ctx context.Context, leaderMaster string) ([]Table, erro
 			return nil, err
 		}
 		for _, table := range response.GetTables() {
-			hidden := softDeleted || table.GetName() == transactionTable
-			tables[table.GetId()] = Table{table.GetId(), table.GetName(), int(table.GetReplicationFactor()), hidden}
+			name := strings.ToValidUTF8(string(table.GetName()), "\ufffd")
+			hidden := softDeleted || name == transactionTable
+			tables[table.GetId()] = Table{table.GetId(), name, int(table.GetReplicationFactor()), hidden}
 		}
 	}
 	return slices.Collect(maps.Values(tables)), nil

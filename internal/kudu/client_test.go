@@ -6,8 +6,10 @@ import (
 	"errors"
 	"io"
 	"net"
+	"runtime"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -45,6 +47,29 @@ func afterLogin(serve func(net.Conn)) func(net.Conn) {
 	}
 }
 
+// trickling sends a byte each second, for as long as anyone reads.
+func trickling(conn net.Conn) {
+	go func() { _, _ = io.Copy(io.Discard, conn) }()
+	for _, err := io.WriteString(conn, "\x00\x00\xff\xff"); err == nil; _, err = conn.Write([]byte{0}) {
+		time.Sleep(time.Second)
+	}
+}
+
+// answering gives every call the same body.
+func answering(body []byte) func(net.Conn) {
+	return afterLogin(func(conn net.Conn) {
+		for err := error(nil); err == nil; {
+			err = writeFrame(conn, &wire.ResponseHeader{CallId: nextCallID(conn)}, rawMessage(body))
+		}
+	})
+}
+
+func rawMessage(encoded []byte) *wire.Empty {
+	message := &wire.Empty{}
+	message.ProtoReflect().SetUnknown(encoded)
+	return message
+}
+
 func nextCallID(conn net.Conn) int32 {
 	header := &wire.RequestHeader{}
 	_, _ = readFrame(conn, maxResponseBytes, header)
@@ -63,6 +88,9 @@ func TestPeerThatIsNotKuduGetsAClearError(t *testing.T) {
 		"empty answer":           {saying("\x00\x00\x00\x02\x00\x00"), "not Kudu's protocol"},
 		"silence":                {saying(""), "no answer within 5s"},
 		"half a frame":           {saying("\x00\x00\x00\x09\x00"), "no answer within 5s"},
+		"trickle":                {trickling, "no answer within 5s"},
+		"trickle after login":    {afterLogin(trickling), "no answer within 5s"},
+		"garbage in an answer":   {answering([]byte("\x0a\x01\xff")), "not Kudu's protocol"},
 		"never reads":            {func(net.Conn) {}, "no answer within 5s"},
 		"silence after login":    {afterLogin(saying("")), "no answer within 5s"},
 		"huge frame after login": {afterLogin(saying("\xff\xff\xff\xff")), "over the limit"},
@@ -74,9 +102,61 @@ func TestPeerThatIsNotKuduGetsAClearError(t *testing.T) {
 				require.ErrorContains(t, err, "GetMasterRegistration on master:7051")
 				require.ErrorContains(t, err, peer.want)
 				assert.False(t, Refused(err))
+				// Lets a peer that sleeps find the connection closed.
+				time.Sleep(time.Second)
 			})
 		})
 	}
+}
+
+// allocated returns the bytes that all goroutines allocate while work runs.
+func allocated(work func()) uint64 {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	work()
+	runtime.ReadMemStats(&after)
+	return after.TotalAlloc - before.TotalAlloc
+}
+
+func TestMemoryFollowsWhatAPeerSendsAndNotWhatItClaims(t *testing.T) {
+	emptyTables := bytes.Repeat([]byte("\x12\x00"), maxParts+1)
+	for want, serve := range map[string]func(net.Conn){
+		"no answer within 5s":     afterLogin(saying("\x04\x00\x00\x00")),
+		"more than 1000000 parts": answering(emptyTables),
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			used := allocated(func() {
+				_, err := clientOf(t, serve).Tables(t.Context(), "master:7051")
+				require.ErrorContains(t, err, want)
+			})
+			assert.Less(t, used, uint64(maxResponseBytes/2), want)
+		})
+	}
+	tables := &wire.ListTablesResponse{}
+	require.NoError(t, unmarshal(emptyTables[2:], tables))
+	assert.Len(t, tables.GetTables(), maxParts)
+}
+
+func TestWebPortThatIsNotKudusGetsAnError(t *testing.T) {
+	endless := func(conn net.Conn) {
+		go func() { _, _ = io.Copy(io.Discard, conn) }()
+		for _, err := io.WriteString(conn, "HTTP/1.0 200 OK\r\n\r\n[\""); err == nil; {
+			_, err = conn.Write(bytes.Repeat([]byte("a"), 4096))
+		}
+	}
+	for want, serve := range map[string]func(net.Conn){"malformed HTTP": saying("SSH-2.0\r\n"), "closed pipe": saying(""), "unexpected EOF": endless} {
+		synctest.Test(t, func(t *testing.T) {
+			_, err := clientOf(t, serve).FreeBytes(t.Context(), "tserver:8050")
+			require.ErrorContains(t, err, want)
+		})
+	}
+}
+
+func TestPanicOfAConnectionFailsOnlyItsCalls(t *testing.T) {
+	client := NewClient(func(context.Context, string) (net.Conn, error) { panic("on purpose") })
+	defer client.Close()
+	_, err := client.Master(t.Context(), "master:7051")
+	require.ErrorContains(t, err, "a bug in the operator")
 }
 
 func TestCallIsRepeatedOnceIfTheServerHangsUp(t *testing.T) {

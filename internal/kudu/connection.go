@@ -14,6 +14,7 @@ import (
 
 	"kuduoperator.io/kudu-operator/internal/kerberos"
 	"kuduoperator.io/kudu-operator/internal/kudu/wire"
+	"kuduoperator.io/kudu-operator/internal/panics"
 )
 
 // errBroken marks a connection that worked and then ended, as an idle one does.
@@ -43,9 +44,11 @@ type call struct {
 func connect(ctx context.Context, dial Dialer, address string, credentials Credentials) *connection {
 	c := &connection{outbox: make(chan *call), waiting: map[int32]*call{}}
 	c.alive, c.fail = context.WithCancelCause(ctx)
-	go func() { c.fail(c.run(dial, address, credentials)) }()
+	go c.failAfter(func() error { return c.run(dial, address, credentials) })
 	return c
 }
+
+func (c *connection) failAfter(work func() error) { c.fail(panics.Catch(work)) }
 
 func (c *connection) run(dial Dialer, address string, credentials Credentials) error {
 	watchdog := c.startWatchdog()
@@ -68,7 +71,7 @@ func (c *connection) run(dial Dialer, address string, credentials Credentials) e
 		return err
 	}
 	watchdog.Stop()
-	go func() { c.fail(fmt.Errorf("%w: %w", errBroken, c.receive(stream))) }()
+	go c.failAfter(func() error { return fmt.Errorf("%w: %w", errBroken, c.receive(stream)) })
 	return fmt.Errorf("%w: %w", errBroken, c.send(stream))
 }
 

@@ -44,9 +44,12 @@ func readFrame(r io.Reader, limit uint32, header proto.Message) ([]byte, error) 
 	if length > limit {
 		return nil, fmt.Errorf("not Kudu's protocol: a frame of %d bytes is over the limit of %d", length, limit)
 	}
-	frame := make([]byte, length)
-	if _, err := io.ReadFull(r, frame); err != nil {
+	// Memory follows the bytes that arrive, and not the length that the peer claims.
+	frame, err := io.ReadAll(io.LimitReader(r, int64(length)))
+	if err != nil {
 		return nil, err
+	} else if len(frame) < int(length) {
+		return nil, io.ErrUnexpectedEOF
 	}
 	var parts [2][]byte
 	for i := range parts {
@@ -56,10 +59,7 @@ func readFrame(r io.Reader, limit uint32, header proto.Message) ([]byte, error) 
 		}
 		parts[i], frame = part, frame[size:]
 	}
-	if err := proto.Unmarshal(parts[0], header); err != nil {
-		return nil, fmt.Errorf("not Kudu's protocol: %w", err)
-	}
-	return parts[1], nil
+	return parts[1], unmarshal(parts[0], header)
 }
 
 // reply is a response that has not been decoded yet.
@@ -78,12 +78,12 @@ func readReply(r io.Reader, limit uint32) (reply, error) {
 func (r reply) decode(response proto.Message) error {
 	if r.header.GetIsError() {
 		failure := &wire.CallFailure{}
-		if err := proto.Unmarshal(r.body, failure); err != nil {
+		if err := unmarshal(r.body, failure); err != nil {
 			return err
 		}
 		return &refusal{message: failure.GetMessage()}
 	}
-	if err := proto.Unmarshal(r.body, response); err != nil {
+	if err := unmarshal(r.body, response); err != nil {
 		return err
 	}
 	if outcome, ok := response.(interface{ GetError() *wire.Error }); ok && outcome.GetError() != nil {

@@ -165,8 +165,11 @@ func readSet(set *appsv1.StatefulSet) *cluster.StatefulSet {
 }
 
 // readNote leaves the value empty if the note is absent or spoilt, which makes a pod outdated.
-func readNote(note string, into any) {
-	_ = json.Unmarshal([]byte(note), into)
+func readNote[T any](note string, into *T) {
+	var whole T
+	if json.Unmarshal([]byte(note), &whole) == nil {
+		*into = whole
+	}
 }
 
 // A StatefulSet creates a pod well within this time, unless it is refused.

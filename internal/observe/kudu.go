@@ -10,6 +10,7 @@ import (
 
 	"kuduoperator.io/kudu-operator/internal/cluster"
 	"kuduoperator.io/kudu-operator/internal/kudu"
+	"kuduoperator.io/kudu-operator/internal/panics"
 )
 
 const (
@@ -83,7 +84,7 @@ func (s *kuduSurvey) greet(ctx context.Context, server kudu.Server) error {
 func promptly(ctx context.Context, address string, call func(context.Context) error) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, firstAnswerLimit, fmt.Errorf("%s gave no answer within %v", address, firstAnswerLimit))
 	defer cancel()
-	if err := call(ctx); err != nil {
+	if err := panics.Catch(func() error { return call(ctx) }); err != nil {
 		return cmp.Or(context.Cause(ctx), err)
 	}
 	return nil

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"kuduoperator.io/kudu-operator/internal/kudu"
+	"kuduoperator.io/kudu-operator/internal/panics"
 )
 
 const (
@@ -35,7 +36,7 @@ func readCatalog(ctx context.Context, client *kudu.Client, leaderMaster string) 
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(concurrentTableReads)
 	for i, table := range tables {
-		group.Go(func() error {
+		group.Go(panics.Catching(func() error {
 			tablets, err := client.Tablets(ctx, leaderMaster, table.ID, tabletsPerPage)
 			for _, tablet := range tablets {
 				entries[i] = append(entries[i], catalogEntry{tablet, table})
@@ -47,7 +48,7 @@ func readCatalog(ctx context.Context, client *kudu.Client, leaderMaster string) 
 				return fmt.Errorf("cannot list the tablets of table %q: %w", table.Name, err)
 			}
 			return nil
-		})
+		}))
 	}
 	err = group.Wait()
 	return slices.Concat(entries...), cmp.Or(err, cmp.Or(problems...))

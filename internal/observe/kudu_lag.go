@@ -9,6 +9,7 @@ import (
 
 	"kuduoperator.io/kudu-operator/internal/cluster"
 	"kuduoperator.io/kudu-operator/internal/kudu"
+	"kuduoperator.io/kudu-operator/internal/panics"
 )
 
 const (
@@ -102,7 +103,7 @@ func readPositions(ctx context.Context, client *kudu.Client, tablets map[kudu.Se
 			calls, ctx := errgroup.WithContext(ctx)
 			calls.SetLimit(concurrentLogReads)
 			for _, tablet := range ids {
-				calls.Go(func() error {
+				calls.Go(panics.Catching(func() error {
 					position, err := client.LogPosition(ctx, server, tablet)
 					if kudu.Refused(err) {
 						return nil
@@ -114,7 +115,7 @@ func readPositions(ctx context.Context, client *kudu.Client, tablets map[kudu.Se
 					}
 					// Stops the server's other calls, or its silence would cost a timeout each.
 					return err
-				})
+				}))
 			}
 			_ = calls.Wait()
 		})

@@ -10,6 +10,7 @@ import (
 
 	"kuduoperator.io/kudu-operator/internal/cluster"
 	"kuduoperator.io/kudu-operator/internal/kudu"
+	"kuduoperator.io/kudu-operator/internal/panics"
 )
 
 type masterReport struct {
@@ -22,8 +23,7 @@ func (s *kuduSurvey) readMasters(ctx context.Context, addresses []string) []mast
 	var group sync.WaitGroup
 	for i, address := range addresses {
 		group.Go(func() {
-			var err error
-			if reports[i], err = s.readMaster(ctx, address); err != nil {
+			if err := panics.Catch(func() (err error) { reports[i], err = s.readMaster(ctx, address); return err }); err != nil {
 				reports[i].Master = cluster.Master{Address: address, Problem: err.Error()}
 			}
 		})

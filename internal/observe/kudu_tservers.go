@@ -9,6 +9,7 @@ import (
 
 	"kuduoperator.io/kudu-operator/internal/cluster"
 	"kuduoperator.io/kudu-operator/internal/kudu"
+	"kuduoperator.io/kudu-operator/internal/panics"
 )
 
 // tserverReport is what the masters say of one tserver, and its own answer.
@@ -74,7 +75,7 @@ func (s *kuduSurvey) readTServers(ctx context.Context) {
 		var group sync.WaitGroup
 		for uuid, report := range s.tservers {
 			if !asked[uuid] && report.problem == nil {
-				group.Go(func() { s.refresh(ctx, report) })
+				group.Go(func() { report.problem = panics.Catch(func() error { s.refresh(ctx, report); return report.problem }) })
 			}
 			asked[uuid] = true
 		}

@@ -15,6 +15,7 @@ import (
 	"kuduoperator.io/kudu-operator/api/v1alpha1"
 	"kuduoperator.io/kudu-operator/internal/cluster"
 	"kuduoperator.io/kudu-operator/internal/kudu"
+	"kuduoperator.io/kudu-operator/internal/panics"
 )
 
 // Readings follow each other closely after a change, and ever less so while nothing happens.
@@ -119,7 +120,13 @@ func (w *Watcher) run(ctx context.Context, wake func()) {
 		w.mu.Lock()
 		target := w.target
 		w.mu.Unlock()
-		reading := ReadKudu(ctx, w.Client, target.masters, target.webAddress, target.detail)
+		reading := cluster.Kudu{ReadAt: time.Now()}
+		if err := panics.Catch(func() error {
+			reading = ReadKudu(ctx, w.Client, target.masters, target.webAddress, target.detail)
+			return nil
+		}); err != nil {
+			reading.Problem = err.Error()
+		}
 		due = time.After(w.keep(reading, target.detail))
 		wake()
 	}

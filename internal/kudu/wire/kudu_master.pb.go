@@ -1109,10 +1109,11 @@ func (x *ChangeTServerStateRequest_Change) GetDirection() ChangeTServerStateRequ
 }
 
 type ListTablesResponse_Table struct {
-	state             protoimpl.MessageState `protogen:"open.v1"`
-	Id                string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
-	Name              string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
-	ReplicationFactor int32                  `protobuf:"varint,5,opt,name=replication_factor,json=replicationFactor,proto3" json:"replication_factor,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	// Kudu takes some names for UTF-8 that a string would fail the whole answer for.
+	Name              []byte `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	ReplicationFactor int32  `protobuf:"varint,5,opt,name=replication_factor,json=replicationFactor,proto3" json:"replication_factor,omitempty"`
 	unknownFields     protoimpl.UnknownFields
 	sizeCache         protoimpl.SizeCache
 }
@@ -1154,11 +1155,11 @@ func (x *ListTablesResponse_Table) GetId() string {
 	return ""
 }
 
-func (x *ListTablesResponse_Table) GetName() string {
+func (x *ListTablesResponse_Table) GetName() []byte {
 	if x != nil {
 		return x.Name
 	}
-	return ""
+	return nil
 }
 
 func (x *ListTablesResponse_Table) GetReplicationFactor() int32 {
@@ -1488,7 +1489,7 @@ const file_kudu_master_proto_rawDesc = "" +
 	"\x06tables\x18\x02 \x03(\v2\".kuduwire.ListTablesResponse.TableR\x06tables\x1aZ\n" +
 	"\x05Table\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
-	"\x04name\x18\x02 \x01(\tR\x04name\x12-\n" +
+	"\x04name\x18\x02 \x01(\fR\x04name\x12-\n" +
 	"\x12replication_factor\x18\x05 \x01(\x05R\x11replicationFactor\"U\n" +
 	"\fPartitionKey\x12\x19\n" +
 	"\x05range\x18\x01 \x01(\fH\x00R\x05range\x88\x01\x01\x12\x17\n" +
