@@ -21,7 +21,7 @@ const longestMessage = 1000
 
 func setConditions(s *cluster.Snapshot, d plan.Decision, next *v1alpha1.KuduClusterStatus) {
 	for _, condition := range slices.Concat(progressConditions(s, d), availability(s, d), balance(s, d), faultTolerance(d)) {
-		condition.Message, condition.ObservedGeneration = shorten(condition.Message), s.Generation
+		condition.Message, condition.ObservedGeneration = shorten(condition.Message, longestMessage), s.Generation
 		meta.SetStatusCondition(&next.Conditions, condition)
 	}
 }
@@ -142,11 +142,11 @@ func podsAreReady(s *cluster.Snapshot) bool {
 }
 
 // shorten keeps both ends, since a message ends with the way out.
-func shorten(message string) string {
+func shorten(message string, bytes int) string {
 	message = strings.TrimSpace(message)
-	if len(message) <= longestMessage {
+	if len(message) <= bytes {
 		return message
 	}
-	const half = longestMessage/2 - 3
+	half := bytes/2 - 3
 	return strings.ToValidUTF8(message[:half]+" ... "+message[len(message)-half:], "")
 }

@@ -13,6 +13,9 @@ import (
 	"kuduoperator.io/kudu-operator/internal/plan"
 )
 
+// The API server counts bytes, of which a letter of a table's name may have four.
+const longestAction = 128
+
 // Changes returns the events that tell how one status became the next.
 func Changes(last, next v1alpha1.KuduClusterStatus) []plan.Event {
 	var changes []plan.Event
@@ -49,7 +52,7 @@ func Record(recorder events.EventRecorder, object runtime.Object, list []plan.Ev
 			kind = corev1.EventTypeWarning
 		}
 		// The recorder folds events with equal reasons and actions into one, whatever their notes say.
-		action := fmt.Sprintf("%.100s", event.Message)
-		recorder.Eventf(object, nil, kind, event.Reason, action, "%s", shorten(event.Message))
+		action := shorten(event.Message, longestAction)
+		recorder.Eventf(object, nil, kind, event.Reason, action, "%s", shorten(event.Message, longestMessage))
 	}
 }

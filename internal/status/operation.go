@@ -12,7 +12,7 @@ import (
 func OfOperation(verdict plan.Verdict) (v1alpha1.KuduOperationStatus, []plan.Event) {
 	last, phase, now := verdict.Operation.Status, verdict.Phase, metav1.Now()
 	next := *last.DeepCopy()
-	next.ObservedGeneration, next.Phase, next.Message = verdict.Operation.Generation, phase, shorten(verdict.Message)
+	next.ObservedGeneration, next.Phase, next.Message = verdict.Operation.Generation, phase, shorten(verdict.Message, longestMessage)
 	if verdict.Steps != nil {
 		next.Steps = verdict.Steps
 	}

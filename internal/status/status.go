@@ -13,6 +13,9 @@ import (
 	"kuduoperator.io/kudu-operator/internal/plan"
 )
 
+// The last words of a thousand servers that crash would be more than etcd stores in one object.
+const allServerMessages = 256 << 10
+
 // Next returns the status to write, and whether it differs enough from the last to be worth a write.
 // backups are those of the namespace, and receipt is the Helm release's, if it has one.
 func Next(s *cluster.Snapshot, held cluster.Held, decision plan.Decision, backups []v1alpha1.KuduBackup, receipt *v1alpha1.ReleaseReceipt) (v1alpha1.KuduClusterStatus, bool) {
@@ -20,7 +23,10 @@ func Next(s *cluster.Snapshot, held cluster.Held, decision plan.Decision, backup
 	next.ObservedGeneration = s.Generation
 	next.Selector = labels.Set{cluster.LabelName: cluster.AppName, cluster.LabelInstance: s.Name, cluster.LabelComponent: string(cluster.TServerRole), cluster.LabelPool: cluster.BasePool}.String()
 	next.SettledTServers, next.EvenOutPending = int32(decision.SettledTServers), decision.EvenOutPending
-	next.Servers, next.LastBackup, next.Release = decision.Servers, lastBackup(s, backups), receipt
+	next.Servers, next.LastBackup, next.Release = slices.Clone(decision.Servers), lastBackup(s, backups), receipt
+	for i, server := range next.Servers {
+		next.Servers[i].Message = shorten(server.Message, min(longestMessage, allServerMessages/len(next.Servers)))
+	}
 	// An operation that is paused or refused midway is still the one to go on with.
 	if s.Rendered != nil {
 		var addresses []string
