@@ -39,6 +39,8 @@ type External struct {
 	LoadBalancerClass string `json:"loadBalancerClass,omitempty"`
 
 	// Annotations for each server's outside Service.
+	// +kubebuilder:validation:MaxProperties=64
+	// +kubebuilder:validation:XValidation:rule="self.map(key, size(key) + size(self[key])).sum() <= 4096",message="these are copied to every server's Service, so keys and values may have 4096 characters in all"
 	Annotations map[string]string `json:"annotations,omitempty"`
 
 	// Settings of single servers, by the pod's name without the cluster's, such as master-0 or tserver-2. Each has any
@@ -77,6 +79,7 @@ type ExternalServer struct {
 	LoadBalancerIP string `json:"loadBalancerIP,omitempty"`
 
 	// Further annotations for its Service.
+	// +kubebuilder:validation:MaxProperties=64
 	Annotations map[string]string `json:"annotations,omitempty"`
 }
 

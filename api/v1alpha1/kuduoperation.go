@@ -144,14 +144,17 @@ type JobRequest struct {
 	// The program and its arguments. No shell is involved, but Kubernetes expands $(KUDU_MASTERS).
 	// +kubebuilder:validation:MinItems=1
 	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=256
 	Command []string `json:"command,omitempty"`
 
 	// Further arguments.
 	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=256
 	Args []string `json:"args,omitempty"`
 
 	// Further environment variables.
 	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=256
 	Env []corev1.EnvVar `json:"env,omitempty"`
 
 	// The container's requests and limits. Without it, those of the chart's own Jobs.
@@ -159,10 +162,12 @@ type JobRequest struct {
 
 	// Further volumes.
 	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=64
 	Volumes []corev1.Volume `json:"volumes,omitempty"`
 
 	// Where those volumes are mounted.
 	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=64
 	VolumeMounts []corev1.VolumeMount `json:"volumeMounts,omitempty"`
 
 	// Fails the operation if it has not finished after this long.

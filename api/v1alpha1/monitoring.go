@@ -8,6 +8,7 @@ type Monitoring struct {
 	PodMonitor bool `json:"podMonitor,omitempty"`
 
 	// Labels for the PodMonitor, by which a Prometheus selects it.
+	// +kubebuilder:validation:MaxProperties=64
 	Labels map[string]string `json:"labels,omitempty"`
 
 	// The time between scrapes, such as 30s. Empty means that of Prometheus.

@@ -53,6 +53,7 @@ type UI struct {
 	NodePort int32 `json:"nodePort,omitempty"`
 
 	// Annotations for the Service.
+	// +kubebuilder:validation:MaxProperties=64
 	Annotations map[string]string `json:"annotations,omitempty"`
 
 	// Publishes the UI by an Ingress. That opens this role's web port to everyone.
@@ -71,6 +72,7 @@ type Route struct {
 	Gateway GatewayReference `json:"gateway"`
 
 	// Annotations for the HTTPRoute.
+	// +kubebuilder:validation:MaxProperties=64
 	Annotations map[string]string `json:"annotations,omitempty"`
 }
 
@@ -94,9 +96,11 @@ type NamespaceName string
 // Jobs holds settings for the pods of all Jobs.
 type Jobs struct {
 	// Further labels for the pods, such as one that keeps them out of a service mesh.
+	// +kubebuilder:validation:MaxProperties=64
 	PodLabels map[string]string `json:"podLabels,omitempty"`
 
 	// Further annotations for the pods. By default they ask Istio and Linkerd for a proxy that ends with the Job.
+	// +kubebuilder:validation:MaxProperties=64
 	PodAnnotations map[string]string `json:"podAnnotations,omitempty"`
 }
 
@@ -106,12 +110,15 @@ type Ingress struct {
 	Host HostName `json:"host"`
 
 	// The IngressClass. Without it Kubernetes uses its default class.
+	// +kubebuilder:validation:MaxLength=253
 	ClassName string `json:"className,omitempty"`
 
 	// The Secret with the host's TLS certificate. Without it the UI is served over plain HTTP.
+	// +kubebuilder:validation:MaxLength=253
 	TLSSecretName string `json:"tlsSecretName,omitempty"`
 
 	// Annotations for the Ingress.
+	// +kubebuilder:validation:MaxProperties=64
 	Annotations map[string]string `json:"annotations,omitempty"`
 }
 
@@ -133,5 +140,6 @@ type NetworkPolicy struct {
 	MetricsNamespaces []NamespaceName `json:"metricsNamespaces,omitempty"`
 
 	// Further peers that may connect, on every port.
+	// +kubebuilder:validation:MaxItems=256
 	From []networkingv1.NetworkPolicyPeer `json:"from,omitempty"`
 }

@@ -31,10 +31,12 @@ type Pool struct {
 	Flags Flags `json:"flags,omitempty"`
 
 	// Merged over tserver.nodeSelector.
+	// +kubebuilder:validation:MaxProperties=64
 	NodeSelector map[string]string `json:"nodeSelector,omitempty"`
 
 	// Replaces tserver.tolerations.
 	// +optional
+	// +kubebuilder:validation:MaxItems=64
 	Tolerations []corev1.Toleration `json:"tolerations,omitzero"`
 
 	// Replaces tserver.affinity.
@@ -42,15 +44,19 @@ type Pool struct {
 
 	// Replaces tserver.topologySpreadConstraints.
 	// +optional
+	// +kubebuilder:validation:MaxItems=64
 	TopologySpreadConstraints []corev1.TopologySpreadConstraint `json:"topologySpreadConstraints,omitzero"`
 
 	// Replaces tserver.priorityClassName.
+	// +kubebuilder:validation:MaxLength=253
 	PriorityClassName *string `json:"priorityClassName,omitempty"`
 
 	// Merged over tserver.podLabels.
+	// +kubebuilder:validation:MaxProperties=64
 	PodLabels map[string]string `json:"podLabels,omitempty"`
 
 	// Merged over tserver.podAnnotations.
+	// +kubebuilder:validation:MaxProperties=64
 	PodAnnotations map[string]string `json:"podAnnotations,omitempty"`
 }
 

@@ -26,6 +26,7 @@ type Master struct {
 // TServer describes the tablet servers.
 // +kubebuilder:validation:XValidation:rule="self.?replicas.orValue(3) > 0 || has(self.pools) && self.pools.exists(name, self.pools[name].replicas > 0)",fieldPath=".replicas",message="a cluster needs a tablet server: raise this, or the replicas of a pool. To stop every pod, set hibernated"
 // +kubebuilder:validation:XValidation:rule="self.?storage.?wal.hasValue() || !has(self.pools) || !has(oldSelf.pools) || self.pools.all(name, !(name in oldSelf.pools) || self.pools[name].?storage.?wal.hasValue() == oldSelf.pools[name].?storage.?wal.hasValue())",fieldPath=".pools",message="a WAL disk cannot be added or removed, because Kudu cannot move its log. Add a pool with the new layout, and remove the old one"
+// +kubebuilder:validation:XValidation:rule="!has(self.pools) || self.?replicas.orValue(3) + self.pools.map(name, self.pools[name].replicas).sum() <= 1000",fieldPath=".replicas",message="a cluster may have 1000 tablet servers in all: lower this, or the replicas of a pool"
 type TServer struct {
 	// The number of tablet servers outside any pool, which may be 0 if there are pools. The operator, or the chart's
 	// hooks, move the data to match. Tables get one replica by default while there are fewer than three tablet servers
@@ -83,9 +84,11 @@ type Server struct {
 	UI UI `json:"ui,omitzero"`
 
 	// Labels that a node must have to run these pods.
+	// +kubebuilder:validation:MaxProperties=64
 	NodeSelector map[string]string `json:"nodeSelector,omitempty"`
 
 	// Taints that these pods tolerate.
+	// +kubebuilder:validation:MaxItems=64
 	Tolerations []corev1.Toleration `json:"tolerations,omitempty"`
 
 	// The pods' affinity rules.
@@ -93,15 +96,19 @@ type Server struct {
 
 	// Replaces the default, which spreads the pods over nodes and zones where it can. A constraint without a
 	// labelSelector counts the pods of the same StatefulSet.
+	// +kubebuilder:validation:MaxItems=64
 	TopologySpreadConstraints []corev1.TopologySpreadConstraint `json:"topologySpreadConstraints,omitempty"`
 
 	// The pods' PriorityClass.
+	// +kubebuilder:validation:MaxLength=253
 	PriorityClassName string `json:"priorityClassName,omitempty"`
 
 	// Further labels for the pods. They cannot replace the selector labels.
+	// +kubebuilder:validation:MaxProperties=64
 	PodLabels map[string]string `json:"podLabels,omitempty"`
 
 	// Further annotations for the pods.
+	// +kubebuilder:validation:MaxProperties=64
 	PodAnnotations map[string]string `json:"podAnnotations,omitempty"`
 
 	// Merged over the default, which runs as user, group and fsGroup 1000 (on OpenShift, as the platform chooses).
@@ -111,17 +118,22 @@ type Server struct {
 	SecurityContext *corev1.SecurityContext `json:"securityContext,omitempty"`
 
 	// Further environment variables for Kudu's container.
+	// +kubebuilder:validation:MaxItems=256
 	ExtraEnv []corev1.EnvVar `json:"extraEnv,omitempty"`
 
 	// Further volumes for the pods.
+	// +kubebuilder:validation:MaxItems=64
 	ExtraVolumes []corev1.Volume `json:"extraVolumes,omitempty"`
 
 	// Further mounts for Kudu's container.
+	// +kubebuilder:validation:MaxItems=64
 	ExtraVolumeMounts []corev1.VolumeMount `json:"extraVolumeMounts,omitempty"`
 
 	// Containers that run before Kudu starts.
+	// +kubebuilder:validation:MaxItems=64
 	InitContainers []corev1.Container `json:"initContainers,omitempty"`
 
 	// Containers that run beside Kudu.
+	// +kubebuilder:validation:MaxItems=64
 	Sidecars []corev1.Container `json:"sidecars,omitempty"`
 }

@@ -67,6 +67,7 @@ type Spark struct {
 	Image string `json:"image,omitempty"`
 
 	// Secrets with credentials for the registry.
+	// +kubebuilder:validation:MaxItems=64
 	ImagePullSecrets []corev1.LocalObjectReference `json:"imagePullSecrets,omitempty"`
 
 	// Apache's kudu-backup jar, and for S3 those of hadoop-aws and its SDK: URLs, or local:///PATH for a file in the
@@ -105,12 +106,15 @@ type Spark struct {
 	Timeout *metav1.Duration `json:"timeout,omitempty"`
 
 	// Labels that a pod's node must have.
+	// +kubebuilder:validation:MaxProperties=64
 	NodeSelector map[string]string `json:"nodeSelector,omitempty"`
 
 	// The taints that the pods tolerate.
+	// +kubebuilder:validation:MaxItems=64
 	Tolerations []corev1.Toleration `json:"tolerations,omitempty"`
 
 	// Annotations for the pods.
+	// +kubebuilder:validation:MaxProperties=64
 	PodAnnotations map[string]string `json:"podAnnotations,omitempty"`
 
 	// Replaces the default, which meets the restricted Pod Security level as user and group 185.

@@ -108,9 +108,13 @@ type KuduClusterSpec struct {
 	Patches []Patch `json:"patches,omitempty"`
 
 	// Labels for every object and pod, but not for claims. They cannot replace the chart's own.
+	// +kubebuilder:validation:MaxProperties=64
+	// +kubebuilder:validation:XValidation:rule="self.map(key, size(key) + size(self[key])).sum() <= 4096",message="these are copied to every server's Service, so keys and values may have 4096 characters in all"
 	CommonLabels map[string]string `json:"commonLabels,omitempty"`
 
 	// Annotations for every object, but not for pods or claims.
+	// +kubebuilder:validation:MaxProperties=64
+	// +kubebuilder:validation:XValidation:rule="self.map(key, size(key) + size(self[key])).sum() <= 4096",message="these are copied to every server's Service, so keys and values may have 4096 characters in all"
 	CommonAnnotations map[string]string `json:"commonAnnotations,omitempty"`
 
 	// The identity of the pods. Its token is not mounted.
@@ -119,6 +123,7 @@ type KuduClusterSpec struct {
 }
 
 // Flags are Kudu flags by name. CEL cannot see into untyped values, so the chart checks them.
+// +kubebuilder:validation:MaxProperties=256
 type Flags map[string]apiextensionsv1.JSON
 
 // DeletionPolicy says what deleting a KuduCluster does to its data.
@@ -166,6 +171,7 @@ type Image struct {
 	PullPolicy corev1.PullPolicy `json:"pullPolicy,omitempty"`
 
 	// Secrets with credentials for the registry.
+	// +kubebuilder:validation:MaxItems=64
 	PullSecrets []corev1.LocalObjectReference `json:"pullSecrets,omitempty"`
 
 	// Lets the operator skip a minor version of Kudu, or go back to an earlier one. The chart alone checks no versions.
@@ -194,6 +200,7 @@ type Clock struct {
 	// The NTP servers of the builtin source, each as host or host:port.
 	// +kubebuilder:validation:MaxItems=16
 	// +kubebuilder:validation:items:Pattern=`^[A-Za-z0-9][A-Za-z0-9.-]*(:[0-9]{1,5})?$`
+	// +kubebuilder:validation:items:MaxLength=260
 	Servers []string `json:"servers,omitempty"`
 }
 
@@ -229,5 +236,6 @@ type ServiceAccount struct {
 	Name string `json:"name,omitempty"`
 
 	// Annotations for the ServiceAccount that the chart creates.
+	// +kubebuilder:validation:MaxProperties=64
 	Annotations map[string]string `json:"annotations,omitempty"`
 }

@@ -24,14 +24,18 @@ func trimmed(f field) apiextensionsv1.JSONSchemaProps {
 
 func dropDescriptions(schema *apiextensionsv1.JSONSchemaProps) {
 	schema.Description = ""
+	forEachChild(schema, dropDescriptions)
+}
+
+func forEachChild(schema *apiextensionsv1.JSONSchemaProps, edit func(*apiextensionsv1.JSONSchemaProps)) {
 	for name, property := range schema.Properties {
-		dropDescriptions(&property)
+		edit(&property)
 		schema.Properties[name] = property
 	}
 	if schema.Items != nil {
-		dropDescriptions(schema.Items.Schema)
+		edit(schema.Items.Schema)
 	}
 	if schema.AdditionalProperties != nil {
-		dropDescriptions(schema.AdditionalProperties.Schema)
+		edit(schema.AdditionalProperties.Schema)
 	}
 }

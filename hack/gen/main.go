@@ -44,6 +44,7 @@ func generate() error {
 	listed := map[reflect.Type]string{}
 	for _, crd := range crds {
 		kind, schema := crd.Spec.Names.Kind, crd.Spec.Versions[0].Schema.OpenAPIV3Schema
+		tighten(schema)
 		root := field{name: kind, schema: *schema, goType: scheme.KnownTypes(v1alpha1.GroupVersion)[kind]}
 		if root.goType == nil {
 			return fmt.Errorf("api/v1alpha1 does not register %s", kind)

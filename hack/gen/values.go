@@ -17,6 +17,8 @@ func valuesSchema(spec field) object {
 	schema["definitions"] = definitions
 
 	properties := schema["properties"].(object)
+	// The operator adds the pools that it still drains, so the chart counts them itself.
+	delete(properties["tserver"].(object)["properties"].(object)["pools"].(object), "maxProperties")
 	properties["global"] = typed("object", "Set by Helm when this is a subchart. Unused.")
 	properties["operator"] = object{
 		"type":                 "object",

@@ -96,6 +96,7 @@ spec:
                     description: The NTP servers of the builtin source, each as host
                       or host:port.
                     items:
+                      maxLength: 260
                       pattern: ^[A-Za-z0-9][A-Za-z0-9.-]*(:[0-9]{1,5})?$
                       type: string
                     maxItems: 16
@@ -132,13 +133,23 @@ spec:
                 additionalProperties:
                   type: string
                 description: Annotations for every object, but not for pods or claims.
+                maxProperties: 64
                 type: object
+                x-kubernetes-validations:
+                - message: these are copied to every server's Service, so keys and
+                    values may have 4096 characters in all
+                  rule: self.map(key, size(key) + size(self[key])).sum() <= 4096
               commonLabels:
                 additionalProperties:
                   type: string
                 description: Labels for every object and pod, but not for claims.
                   They cannot replace the chart's own.
+                maxProperties: 64
                 type: object
+                x-kubernetes-validations:
+                - message: these are copied to every server's Service, so keys and
+                    values may have 4096 characters in all
+                  rule: self.map(key, size(key) + size(self[key])).sum() <= 4096
               deletionPolicy:
                 default: Retain
                 description: |-
@@ -163,7 +174,12 @@ spec:
                     additionalProperties:
                       type: string
                     description: Annotations for each server's outside Service.
+                    maxProperties: 64
                     type: object
+                    x-kubernetes-validations:
+                    - message: these are copied to every server's Service, so keys
+                        and values may have 4096 characters in all
+                      rule: self.map(key, size(key) + size(self[key])).sum() <= 4096
                   domain:
                     description: |-
                       Makes each server's outside name its pod's name in this domain. You provide the DNS records; load balancers are
@@ -205,6 +221,7 @@ spec:
                           additionalProperties:
                             type: string
                           description: Further annotations for its Service.
+                          maxProperties: 64
                           type: object
                         host:
                           description: The name or IPv4 address that clients are told
@@ -270,10 +287,12 @@ spec:
                     || self.servers.all(name, !has(self.servers[name].loadBalancerIP))
               flags:
                 additionalProperties:
+                  maxLength: 4096
                   x-kubernetes-preserve-unknown-fields: true
                 description: |-
                   Kudu flags by name, for masters and tablet servers. A role's own flags win. Values are strings, numbers or
                   booleans. Flags for addresses, ports, directories and the time source are refused: other fields set those.
+                maxProperties: 256
                 type: object
               hibernated:
                 default: false
@@ -310,6 +329,7 @@ spec:
                           type: string
                       type: object
                       x-kubernetes-map-type: atomic
+                    maxItems: 64
                     type: array
                   repository:
                     default: apache/kudu
@@ -331,12 +351,14 @@ spec:
                       type: string
                     description: Further annotations for the pods. By default they
                       ask Istio and Linkerd for a proxy that ends with the Job.
+                    maxProperties: 64
                     type: object
                   podLabels:
                     additionalProperties:
                       type: string
                     description: Further labels for the pods, such as one that keeps
                       them out of a service mesh.
+                    maxProperties: 64
                     type: object
                 type: object
               master:
@@ -841,7 +863,7 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
-                                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                  pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                   x-kubernetes-int-or-string: true
                                 resource:
                                   type: string
@@ -866,6 +888,7 @@ spec:
                       required:
                       - name
                       type: object
+                    maxItems: 256
                     type: array
                   extraVolumeMounts:
                     description: Further mounts for Kudu's container.
@@ -894,6 +917,7 @@ spec:
                       - mountPath
                       - name
                       type: object
+                    maxItems: 64
                     type: array
                   extraVolumes:
                     description: Further volumes for the pods.
@@ -1078,7 +1102,7 @@ spec:
                                         anyOf:
                                         - type: integer
                                         - type: string
-                                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                        pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                         x-kubernetes-int-or-string: true
                                       resource:
                                         type: string
@@ -1106,7 +1130,7 @@ spec:
                               anyOf:
                               - type: integer
                               - type: string
-                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                               x-kubernetes-int-or-string: true
                           type: object
                         ephemeral:
@@ -1173,7 +1197,7 @@ spec:
                                             anyOf:
                                             - type: integer
                                             - type: string
-                                            pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                            pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                             x-kubernetes-int-or-string: true
                                           type: object
                                         requests:
@@ -1181,7 +1205,7 @@ spec:
                                             anyOf:
                                             - type: integer
                                             - type: string
-                                            pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                            pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                             x-kubernetes-int-or-string: true
                                           type: object
                                       type: object
@@ -1517,7 +1541,7 @@ spec:
                                                   anyOf:
                                                   - type: integer
                                                   - type: string
-                                                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                                  pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                                   x-kubernetes-int-or-string: true
                                                 resource:
                                                   type: string
@@ -1758,12 +1782,15 @@ spec:
                       required:
                       - name
                       type: object
+                    maxItems: 64
                     type: array
                   flags:
                     additionalProperties:
+                      maxLength: 4096
                       x-kubernetes-preserve-unknown-fields: true
                     description: Kudu flags by name for this role. They win over the
                       top-level flags.
+                    maxProperties: 256
                     type: object
                   initContainers:
                     description: Containers that run before Kudu starts.
@@ -1836,7 +1863,7 @@ spec:
                                         anyOf:
                                         - type: integer
                                         - type: string
-                                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                        pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                         x-kubernetes-int-or-string: true
                                       resource:
                                         type: string
@@ -1930,6 +1957,8 @@ spec:
                                       anyOf:
                                       - type: integer
                                       - type: string
+                                      maximum: 65535
+                                      minimum: 0
                                       x-kubernetes-int-or-string: true
                                     protocol:
                                       type: string
@@ -1954,6 +1983,8 @@ spec:
                                       anyOf:
                                       - type: integer
                                       - type: string
+                                      maximum: 65535
+                                      minimum: 0
                                       x-kubernetes-int-or-string: true
                                   required:
                                   - port
@@ -1992,6 +2023,8 @@ spec:
                                       anyOf:
                                       - type: integer
                                       - type: string
+                                      maximum: 65535
+                                      minimum: 0
                                       x-kubernetes-int-or-string: true
                                     protocol:
                                       type: string
@@ -2016,6 +2049,8 @@ spec:
                                       anyOf:
                                       - type: integer
                                       - type: string
+                                      maximum: 65535
+                                      minimum: 0
                                       x-kubernetes-int-or-string: true
                                   required:
                                   - port
@@ -2073,6 +2108,8 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
+                                  maximum: 65535
+                                  minimum: 0
                                   x-kubernetes-int-or-string: true
                                 protocol:
                                   type: string
@@ -2098,6 +2135,8 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
+                                  maximum: 65535
+                                  minimum: 0
                                   x-kubernetes-int-or-string: true
                               required:
                               - port
@@ -2184,6 +2223,8 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
+                                  maximum: 65535
+                                  minimum: 0
                                   x-kubernetes-int-or-string: true
                                 protocol:
                                   type: string
@@ -2209,6 +2250,8 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
+                                  maximum: 65535
+                                  minimum: 0
                                   x-kubernetes-int-or-string: true
                               required:
                               - port
@@ -2254,7 +2297,7 @@ spec:
                                 anyOf:
                                 - type: integer
                                 - type: string
-                                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                 x-kubernetes-int-or-string: true
                               type: object
                             requests:
@@ -2262,7 +2305,7 @@ spec:
                                 anyOf:
                                 - type: integer
                                 - type: string
-                                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                 x-kubernetes-int-or-string: true
                               type: object
                           type: object
@@ -2412,6 +2455,8 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
+                                  maximum: 65535
+                                  minimum: 0
                                   x-kubernetes-int-or-string: true
                                 protocol:
                                   type: string
@@ -2437,6 +2482,8 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
+                                  maximum: 65535
+                                  minimum: 0
                                   x-kubernetes-int-or-string: true
                               required:
                               - port
@@ -2508,22 +2555,26 @@ spec:
                       required:
                       - name
                       type: object
+                    maxItems: 64
                     type: array
                   nodeSelector:
                     additionalProperties:
                       type: string
                     description: Labels that a node must have to run these pods.
+                    maxProperties: 64
                     type: object
                   podAnnotations:
                     additionalProperties:
                       type: string
                     description: Further annotations for the pods.
+                    maxProperties: 64
                     type: object
                   podLabels:
                     additionalProperties:
                       type: string
                     description: Further labels for the pods. They cannot replace
                       the selector labels.
+                    maxProperties: 64
                     type: object
                   podSecurityContext:
                     description: Merged over the default, which runs as user, group
@@ -2636,6 +2687,7 @@ spec:
                       rule: '!has(self.rpc) || !has(self.web) || self.rpc != self.web'
                   priorityClassName:
                     description: The pods' PriorityClass.
+                    maxLength: 253
                     type: string
                   replicas:
                     default: 3
@@ -2673,7 +2725,7 @@ spec:
                           anyOf:
                           - type: integer
                           - type: string
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                           x-kubernetes-int-or-string: true
                         type: object
                       requests:
@@ -2681,7 +2733,7 @@ spec:
                           anyOf:
                           - type: integer
                           - type: string
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                           x-kubernetes-int-or-string: true
                         type: object
                     type: object
@@ -2830,7 +2882,7 @@ spec:
                                         anyOf:
                                         - type: integer
                                         - type: string
-                                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                        pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                         x-kubernetes-int-or-string: true
                                       resource:
                                         type: string
@@ -2924,6 +2976,8 @@ spec:
                                       anyOf:
                                       - type: integer
                                       - type: string
+                                      maximum: 65535
+                                      minimum: 0
                                       x-kubernetes-int-or-string: true
                                     protocol:
                                       type: string
@@ -2948,6 +3002,8 @@ spec:
                                       anyOf:
                                       - type: integer
                                       - type: string
+                                      maximum: 65535
+                                      minimum: 0
                                       x-kubernetes-int-or-string: true
                                   required:
                                   - port
@@ -2986,6 +3042,8 @@ spec:
                                       anyOf:
                                       - type: integer
                                       - type: string
+                                      maximum: 65535
+                                      minimum: 0
                                       x-kubernetes-int-or-string: true
                                     protocol:
                                       type: string
@@ -3010,6 +3068,8 @@ spec:
                                       anyOf:
                                       - type: integer
                                       - type: string
+                                      maximum: 65535
+                                      minimum: 0
                                       x-kubernetes-int-or-string: true
                                   required:
                                   - port
@@ -3067,6 +3127,8 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
+                                  maximum: 65535
+                                  minimum: 0
                                   x-kubernetes-int-or-string: true
                                 protocol:
                                   type: string
@@ -3092,6 +3154,8 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
+                                  maximum: 65535
+                                  minimum: 0
                                   x-kubernetes-int-or-string: true
                               required:
                               - port
@@ -3178,6 +3242,8 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
+                                  maximum: 65535
+                                  minimum: 0
                                   x-kubernetes-int-or-string: true
                                 protocol:
                                   type: string
@@ -3203,6 +3269,8 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
+                                  maximum: 65535
+                                  minimum: 0
                                   x-kubernetes-int-or-string: true
                               required:
                               - port
@@ -3248,7 +3316,7 @@ spec:
                                 anyOf:
                                 - type: integer
                                 - type: string
-                                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                 x-kubernetes-int-or-string: true
                               type: object
                             requests:
@@ -3256,7 +3324,7 @@ spec:
                                 anyOf:
                                 - type: integer
                                 - type: string
-                                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                 x-kubernetes-int-or-string: true
                               type: object
                           type: object
@@ -3406,6 +3474,8 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
+                                  maximum: 65535
+                                  minimum: 0
                                   x-kubernetes-int-or-string: true
                                 protocol:
                                   type: string
@@ -3431,6 +3501,8 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
+                                  maximum: 65535
+                                  minimum: 0
                                   x-kubernetes-int-or-string: true
                               required:
                               - port
@@ -3502,6 +3574,7 @@ spec:
                       required:
                       - name
                       type: object
+                    maxItems: 64
                     type: array
                   storage:
                     default: {}
@@ -3532,7 +3605,7 @@ spec:
                         default: 10Gi
                         description: The size of the claim. The operator expands the
                           claims when it is raised, and refuses to shrink them.
-                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                         x-kubernetes-int-or-string: true
                         x-kubernetes-validations:
                         - message: 'size is below 1Mi: give it a unit, as in 50Gi'
@@ -3569,6 +3642,7 @@ spec:
                         value:
                           type: string
                       type: object
+                    maxItems: 64
                     type: array
                   topologySpreadConstraints:
                     description: |-
@@ -3626,6 +3700,7 @@ spec:
                       - topologyKey
                       - whenUnsatisfiable
                       type: object
+                    maxItems: 64
                     type: array
                   ui:
                     default: {}
@@ -3635,6 +3710,7 @@ spec:
                         additionalProperties:
                           type: string
                         description: Annotations for the Service.
+                        maxProperties: 64
                         type: object
                       ingress:
                         description: Publishes the UI by an Ingress. That opens this
@@ -3644,10 +3720,12 @@ spec:
                             additionalProperties:
                               type: string
                             description: Annotations for the Ingress.
+                            maxProperties: 64
                             type: object
                           className:
                             description: The IngressClass. Without it Kubernetes uses
                               its default class.
+                            maxLength: 253
                             type: string
                           host:
                             description: The host name that the UI is served under.
@@ -3657,6 +3735,7 @@ spec:
                           tlsSecretName:
                             description: The Secret with the host's TLS certificate.
                               Without it the UI is served over plain HTTP.
+                            maxLength: 253
                             type: string
                         required:
                         - host
@@ -3676,6 +3755,7 @@ spec:
                             additionalProperties:
                               type: string
                             description: Annotations for the HTTPRoute.
+                            maxProperties: 64
                             type: object
                           gateway:
                             description: The Gateway that serves it.
@@ -3737,6 +3817,7 @@ spec:
                       type: string
                     description: Labels for the PodMonitor, by which a Prometheus
                       selects it.
+                    maxProperties: 64
                     type: object
                   podMonitor:
                     default: false
@@ -3835,6 +3916,7 @@ spec:
                           type: object
                           x-kubernetes-map-type: atomic
                       type: object
+                    maxItems: 256
                     type: array
                   metricsNamespaces:
                     description: Namespaces whose pods may read the metrics, such
@@ -3931,7 +4013,7 @@ spec:
                     description: |-
                       The average rate at which one tablet server may send, and may receive. Copies are spaced out to keep it, and
                       each runs at full speed. 0 is no cap.
-                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                    pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                     x-kubernetes-int-or-string: true
                     x-kubernetes-validations:
                     - message: 'maxBytesPerSecond must be 0, or from 1Mi to 1Pi: give
@@ -3947,7 +4029,7 @@ spec:
                     description: |-
                       The most bytes in the copies that one tablet server sends at a time, and in those that it receives. A larger
                       tablet is copied alone.
-                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                    pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                     x-kubernetes-int-or-string: true
                     x-kubernetes-validations:
                     - message: 'maxBytesPerServer must be from 1Mi to 1Pi: give it
@@ -4051,6 +4133,7 @@ spec:
                       type: string
                     description: Annotations for the ServiceAccount that the chart
                       creates.
+                    maxProperties: 64
                     type: object
                   name:
                     description: An existing ServiceAccount. Without it the chart
@@ -4568,7 +4651,7 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
-                                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                  pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                   x-kubernetes-int-or-string: true
                                 resource:
                                   type: string
@@ -4593,6 +4676,7 @@ spec:
                       required:
                       - name
                       type: object
+                    maxItems: 256
                     type: array
                   extraVolumeMounts:
                     description: Further mounts for Kudu's container.
@@ -4621,6 +4705,7 @@ spec:
                       - mountPath
                       - name
                       type: object
+                    maxItems: 64
                     type: array
                   extraVolumes:
                     description: Further volumes for the pods.
@@ -4805,7 +4890,7 @@ spec:
                                         anyOf:
                                         - type: integer
                                         - type: string
-                                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                        pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                         x-kubernetes-int-or-string: true
                                       resource:
                                         type: string
@@ -4833,7 +4918,7 @@ spec:
                               anyOf:
                               - type: integer
                               - type: string
-                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                               x-kubernetes-int-or-string: true
                           type: object
                         ephemeral:
@@ -4900,7 +4985,7 @@ spec:
                                             anyOf:
                                             - type: integer
                                             - type: string
-                                            pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                            pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                             x-kubernetes-int-or-string: true
                                           type: object
                                         requests:
@@ -4908,7 +4993,7 @@ spec:
                                             anyOf:
                                             - type: integer
                                             - type: string
-                                            pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                            pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                             x-kubernetes-int-or-string: true
                                           type: object
                                       type: object
@@ -5244,7 +5329,7 @@ spec:
                                                   anyOf:
                                                   - type: integer
                                                   - type: string
-                                                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                                  pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                                   x-kubernetes-int-or-string: true
                                                 resource:
                                                   type: string
@@ -5485,12 +5570,15 @@ spec:
                       required:
                       - name
                       type: object
+                    maxItems: 64
                     type: array
                   flags:
                     additionalProperties:
+                      maxLength: 4096
                       x-kubernetes-preserve-unknown-fields: true
                     description: Kudu flags by name for this role. They win over the
                       top-level flags.
+                    maxProperties: 256
                     type: object
                   initContainers:
                     description: Containers that run before Kudu starts.
@@ -5563,7 +5651,7 @@ spec:
                                         anyOf:
                                         - type: integer
                                         - type: string
-                                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                        pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                         x-kubernetes-int-or-string: true
                                       resource:
                                         type: string
@@ -5657,6 +5745,8 @@ spec:
                                       anyOf:
                                       - type: integer
                                       - type: string
+                                      maximum: 65535
+                                      minimum: 0
                                       x-kubernetes-int-or-string: true
                                     protocol:
                                       type: string
@@ -5681,6 +5771,8 @@ spec:
                                       anyOf:
                                       - type: integer
                                       - type: string
+                                      maximum: 65535
+                                      minimum: 0
                                       x-kubernetes-int-or-string: true
                                   required:
                                   - port
@@ -5719,6 +5811,8 @@ spec:
                                       anyOf:
                                       - type: integer
                                       - type: string
+                                      maximum: 65535
+                                      minimum: 0
                                       x-kubernetes-int-or-string: true
                                     protocol:
                                       type: string
@@ -5743,6 +5837,8 @@ spec:
                                       anyOf:
                                       - type: integer
                                       - type: string
+                                      maximum: 65535
+                                      minimum: 0
                                       x-kubernetes-int-or-string: true
                                   required:
                                   - port
@@ -5800,6 +5896,8 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
+                                  maximum: 65535
+                                  minimum: 0
                                   x-kubernetes-int-or-string: true
                                 protocol:
                                   type: string
@@ -5825,6 +5923,8 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
+                                  maximum: 65535
+                                  minimum: 0
                                   x-kubernetes-int-or-string: true
                               required:
                               - port
@@ -5911,6 +6011,8 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
+                                  maximum: 65535
+                                  minimum: 0
                                   x-kubernetes-int-or-string: true
                                 protocol:
                                   type: string
@@ -5936,6 +6038,8 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
+                                  maximum: 65535
+                                  minimum: 0
                                   x-kubernetes-int-or-string: true
                               required:
                               - port
@@ -5981,7 +6085,7 @@ spec:
                                 anyOf:
                                 - type: integer
                                 - type: string
-                                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                 x-kubernetes-int-or-string: true
                               type: object
                             requests:
@@ -5989,7 +6093,7 @@ spec:
                                 anyOf:
                                 - type: integer
                                 - type: string
-                                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                 x-kubernetes-int-or-string: true
                               type: object
                           type: object
@@ -6139,6 +6243,8 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
+                                  maximum: 65535
+                                  minimum: 0
                                   x-kubernetes-int-or-string: true
                                 protocol:
                                   type: string
@@ -6164,6 +6270,8 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
+                                  maximum: 65535
+                                  minimum: 0
                                   x-kubernetes-int-or-string: true
                               required:
                               - port
@@ -6235,22 +6343,26 @@ spec:
                       required:
                       - name
                       type: object
+                    maxItems: 64
                     type: array
                   nodeSelector:
                     additionalProperties:
                       type: string
                     description: Labels that a node must have to run these pods.
+                    maxProperties: 64
                     type: object
                   podAnnotations:
                     additionalProperties:
                       type: string
                     description: Further annotations for the pods.
+                    maxProperties: 64
                     type: object
                   podLabels:
                     additionalProperties:
                       type: string
                     description: Further labels for the pods. They cannot replace
                       the selector labels.
+                    maxProperties: 64
                     type: object
                   podSecurityContext:
                     description: Merged over the default, which runs as user, group
@@ -6781,26 +6893,32 @@ spec:
                           type: object
                         flags:
                           additionalProperties:
+                            maxLength: 4096
                             x-kubernetes-preserve-unknown-fields: true
                           description: Merged over tserver.flags.
+                          maxProperties: 256
                           type: object
                         nodeSelector:
                           additionalProperties:
                             type: string
                           description: Merged over tserver.nodeSelector.
+                          maxProperties: 64
                           type: object
                         podAnnotations:
                           additionalProperties:
                             type: string
                           description: Merged over tserver.podAnnotations.
+                          maxProperties: 64
                           type: object
                         podLabels:
                           additionalProperties:
                             type: string
                           description: Merged over tserver.podLabels.
+                          maxProperties: 64
                           type: object
                         priorityClassName:
                           description: Replaces tserver.priorityClassName.
+                          maxLength: 253
                           type: string
                         replicas:
                           description: The number of tablet servers in the pool.
@@ -6830,7 +6948,7 @@ spec:
                                 anyOf:
                                 - type: integer
                                 - type: string
-                                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                 x-kubernetes-int-or-string: true
                               type: object
                             requests:
@@ -6838,7 +6956,7 @@ spec:
                                 anyOf:
                                 - type: integer
                                 - type: string
-                                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                 x-kubernetes-int-or-string: true
                               type: object
                           type: object
@@ -6871,7 +6989,7 @@ spec:
                                 expands the claims when it is raised, and refuses
                                 to shrink them.
                               maxLength: 32
-                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                               x-kubernetes-int-or-string: true
                               x-kubernetes-validations:
                               - message: 'size is below 1Mi: give it a unit, as in
@@ -6895,7 +7013,7 @@ spec:
                                     expands the claims when it is raised, and refuses
                                     to shrink them.
                                   maxLength: 32
-                                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                  pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                   x-kubernetes-int-or-string: true
                                   x-kubernetes-validations:
                                   - message: 'size is below 1Mi: give it a unit, as
@@ -6935,6 +7053,7 @@ spec:
                               value:
                                 type: string
                             type: object
+                          maxItems: 64
                           type: array
                         topologySpreadConstraints:
                           description: Replaces tserver.topologySpreadConstraints.
@@ -6990,6 +7109,7 @@ spec:
                             - topologyKey
                             - whenUnsatisfiable
                             type: object
+                          maxItems: 64
                           type: array
                         zone:
                           description: |-
@@ -7065,6 +7185,7 @@ spec:
                       rule: '!has(self.rpc) || !has(self.web) || self.rpc != self.web'
                   priorityClassName:
                     description: The pods' PriorityClass.
+                    maxLength: 253
                     type: string
                   replicas:
                     default: 3
@@ -7101,7 +7222,7 @@ spec:
                           anyOf:
                           - type: integer
                           - type: string
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                           x-kubernetes-int-or-string: true
                         type: object
                       requests:
@@ -7109,7 +7230,7 @@ spec:
                           anyOf:
                           - type: integer
                           - type: string
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                           x-kubernetes-int-or-string: true
                         type: object
                     type: object
@@ -7264,7 +7385,7 @@ spec:
                                         anyOf:
                                         - type: integer
                                         - type: string
-                                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                        pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                         x-kubernetes-int-or-string: true
                                       resource:
                                         type: string
@@ -7358,6 +7479,8 @@ spec:
                                       anyOf:
                                       - type: integer
                                       - type: string
+                                      maximum: 65535
+                                      minimum: 0
                                       x-kubernetes-int-or-string: true
                                     protocol:
                                       type: string
@@ -7382,6 +7505,8 @@ spec:
                                       anyOf:
                                       - type: integer
                                       - type: string
+                                      maximum: 65535
+                                      minimum: 0
                                       x-kubernetes-int-or-string: true
                                   required:
                                   - port
@@ -7420,6 +7545,8 @@ spec:
                                       anyOf:
                                       - type: integer
                                       - type: string
+                                      maximum: 65535
+                                      minimum: 0
                                       x-kubernetes-int-or-string: true
                                     protocol:
                                       type: string
@@ -7444,6 +7571,8 @@ spec:
                                       anyOf:
                                       - type: integer
                                       - type: string
+                                      maximum: 65535
+                                      minimum: 0
                                       x-kubernetes-int-or-string: true
                                   required:
                                   - port
@@ -7501,6 +7630,8 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
+                                  maximum: 65535
+                                  minimum: 0
                                   x-kubernetes-int-or-string: true
                                 protocol:
                                   type: string
@@ -7526,6 +7657,8 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
+                                  maximum: 65535
+                                  minimum: 0
                                   x-kubernetes-int-or-string: true
                               required:
                               - port
@@ -7612,6 +7745,8 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
+                                  maximum: 65535
+                                  minimum: 0
                                   x-kubernetes-int-or-string: true
                                 protocol:
                                   type: string
@@ -7637,6 +7772,8 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
+                                  maximum: 65535
+                                  minimum: 0
                                   x-kubernetes-int-or-string: true
                               required:
                               - port
@@ -7682,7 +7819,7 @@ spec:
                                 anyOf:
                                 - type: integer
                                 - type: string
-                                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                 x-kubernetes-int-or-string: true
                               type: object
                             requests:
@@ -7690,7 +7827,7 @@ spec:
                                 anyOf:
                                 - type: integer
                                 - type: string
-                                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                 x-kubernetes-int-or-string: true
                               type: object
                           type: object
@@ -7840,6 +7977,8 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
+                                  maximum: 65535
+                                  minimum: 0
                                   x-kubernetes-int-or-string: true
                                 protocol:
                                   type: string
@@ -7865,6 +8004,8 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
+                                  maximum: 65535
+                                  minimum: 0
                                   x-kubernetes-int-or-string: true
                               required:
                               - port
@@ -7936,6 +8077,7 @@ spec:
                       required:
                       - name
                       type: object
+                    maxItems: 64
                     type: array
                   storage:
                     default: {}
@@ -7979,7 +8121,7 @@ spec:
                         default: 50Gi
                         description: The size of each data claim. The operator expands
                           the claims when it is raised, and refuses to shrink them.
-                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                         x-kubernetes-int-or-string: true
                         x-kubernetes-validations:
                         - message: 'size is below 1Mi: give it a unit, as in 50Gi'
@@ -8004,7 +8146,7 @@ spec:
                               the claims when it is raised, and refuses to shrink
                               them.
                             maxLength: 32
-                            pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                            pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                             x-kubernetes-int-or-string: true
                             x-kubernetes-validations:
                             - message: 'size is below 1Mi: give it a unit, as in 50Gi'
@@ -8056,6 +8198,7 @@ spec:
                         value:
                           type: string
                       type: object
+                    maxItems: 64
                     type: array
                   topologySpreadConstraints:
                     description: |-
@@ -8113,6 +8256,7 @@ spec:
                       - topologyKey
                       - whenUnsatisfiable
                       type: object
+                    maxItems: 64
                     type: array
                   ui:
                     default: {}
@@ -8122,6 +8266,7 @@ spec:
                         additionalProperties:
                           type: string
                         description: Annotations for the Service.
+                        maxProperties: 64
                         type: object
                       ingress:
                         description: Publishes the UI by an Ingress. That opens this
@@ -8131,10 +8276,12 @@ spec:
                             additionalProperties:
                               type: string
                             description: Annotations for the Ingress.
+                            maxProperties: 64
                             type: object
                           className:
                             description: The IngressClass. Without it Kubernetes uses
                               its default class.
+                            maxLength: 253
                             type: string
                           host:
                             description: The host name that the UI is served under.
@@ -8144,6 +8291,7 @@ spec:
                           tlsSecretName:
                             description: The Secret with the host's TLS certificate.
                               Without it the UI is served over plain HTTP.
+                            maxLength: 253
                             type: string
                         required:
                         - host
@@ -8163,6 +8311,7 @@ spec:
                             additionalProperties:
                               type: string
                             description: Annotations for the HTTPRoute.
+                            maxProperties: 64
                             type: object
                           gateway:
                             description: The Gateway that serves it.
@@ -8229,6 +8378,11 @@ spec:
                   rule: self.?storage.?wal.hasValue() || !has(self.pools) || !has(oldSelf.pools)
                     || self.pools.all(name, !(name in oldSelf.pools) || self.pools[name].?storage.?wal.hasValue()
                     == oldSelf.pools[name].?storage.?wal.hasValue())
+                - fieldPath: .replicas
+                  message: 'a cluster may have 1000 tablet servers in all: lower this,
+                    or the replicas of a pool'
+                  rule: '!has(self.pools) || self.?replicas.orValue(3) + self.pools.map(name,
+                    self.pools[name].replicas).sum() <= 1000'
             type: object
             x-kubernetes-validations:
             - message: Kerberos can be turned on or off, or its realm changed, only

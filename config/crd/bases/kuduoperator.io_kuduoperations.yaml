@@ -102,6 +102,7 @@ spec:
                     description: Further arguments.
                     items:
                       type: string
+                    maxItems: 256
                     type: array
                     x-kubernetes-list-type: atomic
                   command:
@@ -109,6 +110,7 @@ spec:
                       but Kubernetes expands $(KUDU_MASTERS).
                     items:
                       type: string
+                    maxItems: 256
                     minItems: 1
                     type: array
                     x-kubernetes-list-type: atomic
@@ -170,7 +172,7 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
-                                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                  pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                   x-kubernetes-int-or-string: true
                                 resource:
                                   type: string
@@ -195,6 +197,7 @@ spec:
                       required:
                       - name
                       type: object
+                    maxItems: 256
                     type: array
                     x-kubernetes-list-type: atomic
                   image:
@@ -226,7 +229,7 @@ spec:
                           anyOf:
                           - type: integer
                           - type: string
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                           x-kubernetes-int-or-string: true
                         type: object
                       requests:
@@ -234,7 +237,7 @@ spec:
                           anyOf:
                           - type: integer
                           - type: string
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                           x-kubernetes-int-or-string: true
                         type: object
                     type: object
@@ -265,6 +268,7 @@ spec:
                       - mountPath
                       - name
                       type: object
+                    maxItems: 64
                     type: array
                     x-kubernetes-list-type: atomic
                   volumes:
@@ -450,7 +454,7 @@ spec:
                                         anyOf:
                                         - type: integer
                                         - type: string
-                                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                        pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                         x-kubernetes-int-or-string: true
                                       resource:
                                         type: string
@@ -478,7 +482,7 @@ spec:
                               anyOf:
                               - type: integer
                               - type: string
-                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                               x-kubernetes-int-or-string: true
                           type: object
                         ephemeral:
@@ -545,7 +549,7 @@ spec:
                                             anyOf:
                                             - type: integer
                                             - type: string
-                                            pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                            pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                             x-kubernetes-int-or-string: true
                                           type: object
                                         requests:
@@ -553,7 +557,7 @@ spec:
                                             anyOf:
                                             - type: integer
                                             - type: string
-                                            pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                            pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                             x-kubernetes-int-or-string: true
                                           type: object
                                       type: object
@@ -889,7 +893,7 @@ spec:
                                                   anyOf:
                                                   - type: integer
                                                   - type: string
-                                                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                                  pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                                   x-kubernetes-int-or-string: true
                                                 resource:
                                                   type: string
@@ -1130,6 +1134,7 @@ spec:
                       required:
                       - name
                       type: object
+                    maxItems: 64
                     type: array
                     x-kubernetes-list-type: atomic
                 type: object

@@ -126,6 +126,7 @@ spec:
                           type: string
                       type: object
                       x-kubernetes-map-type: atomic
+                    maxItems: 64
                     type: array
                   jars:
                     description: |-
@@ -141,11 +142,13 @@ spec:
                     additionalProperties:
                       type: string
                     description: Labels that a pod's node must have.
+                    maxProperties: 64
                     type: object
                   podAnnotations:
                     additionalProperties:
                       type: string
                     description: Annotations for the pods.
+                    maxProperties: 64
                     type: object
                   podSecurityContext:
                     description: Replaces the default, which meets the restricted
@@ -251,7 +254,7 @@ spec:
                           anyOf:
                           - type: integer
                           - type: string
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                           x-kubernetes-int-or-string: true
                         type: object
                       requests:
@@ -259,7 +262,7 @@ spec:
                           anyOf:
                           - type: integer
                           - type: string
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                           x-kubernetes-int-or-string: true
                         type: object
                     type: object
@@ -297,6 +300,7 @@ spec:
                         value:
                           type: string
                       type: object
+                    maxItems: 64
                     type: array
                 type: object
                 x-kubernetes-validations:

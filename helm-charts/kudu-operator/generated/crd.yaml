@@ -139,6 +139,7 @@ spec:
                           type: string
                       type: object
                       x-kubernetes-map-type: atomic
+                    maxItems: 64
                     type: array
                   jars:
                     description: |-
@@ -154,11 +155,13 @@ spec:
                     additionalProperties:
                       type: string
                     description: Labels that a pod's node must have.
+                    maxProperties: 64
                     type: object
                   podAnnotations:
                     additionalProperties:
                       type: string
                     description: Annotations for the pods.
+                    maxProperties: 64
                     type: object
                   podSecurityContext:
                     description: Replaces the default, which meets the restricted
@@ -264,7 +267,7 @@ spec:
                           anyOf:
                           - type: integer
                           - type: string
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                           x-kubernetes-int-or-string: true
                         type: object
                       requests:
@@ -272,7 +275,7 @@ spec:
                           anyOf:
                           - type: integer
                           - type: string
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                           x-kubernetes-int-or-string: true
                         type: object
                     type: object
@@ -310,6 +313,7 @@ spec:
                         value:
                           type: string
                       type: object
+                    maxItems: 64
                     type: array
                 type: object
                 x-kubernetes-validations:
@@ -656,6 +660,7 @@ spec:
                     description: The NTP servers of the builtin source, each as host
                       or host:port.
                     items:
+                      maxLength: 260
                       pattern: ^[A-Za-z0-9][A-Za-z0-9.-]*(:[0-9]{1,5})?$
                       type: string
                     maxItems: 16
@@ -692,13 +697,23 @@ spec:
                 additionalProperties:
                   type: string
                 description: Annotations for every object, but not for pods or claims.
+                maxProperties: 64
                 type: object
+                x-kubernetes-validations:
+                - message: these are copied to every server's Service, so keys and
+                    values may have 4096 characters in all
+                  rule: self.map(key, size(key) + size(self[key])).sum() <= 4096
               commonLabels:
                 additionalProperties:
                   type: string
                 description: Labels for every object and pod, but not for claims.
                   They cannot replace the chart's own.
+                maxProperties: 64
                 type: object
+                x-kubernetes-validations:
+                - message: these are copied to every server's Service, so keys and
+                    values may have 4096 characters in all
+                  rule: self.map(key, size(key) + size(self[key])).sum() <= 4096
               deletionPolicy:
                 default: Retain
                 description: |-
@@ -723,7 +738,12 @@ spec:
                     additionalProperties:
                       type: string
                     description: Annotations for each server's outside Service.
+                    maxProperties: 64
                     type: object
+                    x-kubernetes-validations:
+                    - message: these are copied to every server's Service, so keys
+                        and values may have 4096 characters in all
+                      rule: self.map(key, size(key) + size(self[key])).sum() <= 4096
                   domain:
                     description: |-
                       Makes each server's outside name its pod's name in this domain. You provide the DNS records; load balancers are
@@ -765,6 +785,7 @@ spec:
                           additionalProperties:
                             type: string
                           description: Further annotations for its Service.
+                          maxProperties: 64
                           type: object
                         host:
                           description: The name or IPv4 address that clients are told
@@ -830,10 +851,12 @@ spec:
                     || self.servers.all(name, !has(self.servers[name].loadBalancerIP))
               flags:
                 additionalProperties:
+                  maxLength: 4096
                   x-kubernetes-preserve-unknown-fields: true
                 description: |-
                   Kudu flags by name, for masters and tablet servers. A role's own flags win. Values are strings, numbers or
                   booleans. Flags for addresses, ports, directories and the time source are refused: other fields set those.
+                maxProperties: 256
                 type: object
               hibernated:
                 default: false
@@ -870,6 +893,7 @@ spec:
                           type: string
                       type: object
                       x-kubernetes-map-type: atomic
+                    maxItems: 64
                     type: array
                   repository:
                     default: apache/kudu
@@ -891,12 +915,14 @@ spec:
                       type: string
                     description: Further annotations for the pods. By default they
                       ask Istio and Linkerd for a proxy that ends with the Job.
+                    maxProperties: 64
                     type: object
                   podLabels:
                     additionalProperties:
                       type: string
                     description: Further labels for the pods, such as one that keeps
                       them out of a service mesh.
+                    maxProperties: 64
                     type: object
                 type: object
               master:
@@ -1401,7 +1427,7 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
-                                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                  pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                   x-kubernetes-int-or-string: true
                                 resource:
                                   type: string
@@ -1426,6 +1452,7 @@ spec:
                       required:
                       - name
                       type: object
+                    maxItems: 256
                     type: array
                   extraVolumeMounts:
                     description: Further mounts for Kudu's container.
@@ -1454,6 +1481,7 @@ spec:
                       - mountPath
                       - name
                       type: object
+                    maxItems: 64
                     type: array
                   extraVolumes:
                     description: Further volumes for the pods.
@@ -1638,7 +1666,7 @@ spec:
                                         anyOf:
                                         - type: integer
                                         - type: string
-                                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                        pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                         x-kubernetes-int-or-string: true
                                       resource:
                                         type: string
@@ -1666,7 +1694,7 @@ spec:
                               anyOf:
                               - type: integer
                               - type: string
-                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                               x-kubernetes-int-or-string: true
                           type: object
                         ephemeral:
@@ -1733,7 +1761,7 @@ spec:
                                             anyOf:
                                             - type: integer
                                             - type: string
-                                            pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                            pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                             x-kubernetes-int-or-string: true
                                           type: object
                                         requests:
@@ -1741,7 +1769,7 @@ spec:
                                             anyOf:
                                             - type: integer
                                             - type: string
-                                            pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                            pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                             x-kubernetes-int-or-string: true
                                           type: object
                                       type: object
@@ -2077,7 +2105,7 @@ spec:
                                                   anyOf:
                                                   - type: integer
                                                   - type: string
-                                                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                                  pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                                   x-kubernetes-int-or-string: true
                                                 resource:
                                                   type: string
@@ -2318,12 +2346,15 @@ spec:
                       required:
                       - name
                       type: object
+                    maxItems: 64
                     type: array
                   flags:
                     additionalProperties:
+                      maxLength: 4096
                       x-kubernetes-preserve-unknown-fields: true
                     description: Kudu flags by name for this role. They win over the
                       top-level flags.
+                    maxProperties: 256
                     type: object
                   initContainers:
                     description: Containers that run before Kudu starts.
@@ -2396,7 +2427,7 @@ spec:
                                         anyOf:
                                         - type: integer
                                         - type: string
-                                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                        pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                         x-kubernetes-int-or-string: true
                                       resource:
                                         type: string
@@ -2490,6 +2521,8 @@ spec:
                                       anyOf:
                                       - type: integer
                                       - type: string
+                                      maximum: 65535
+                                      minimum: 0
                                       x-kubernetes-int-or-string: true
                                     protocol:
                                       type: string
@@ -2514,6 +2547,8 @@ spec:
                                       anyOf:
                                       - type: integer
                                       - type: string
+                                      maximum: 65535
+                                      minimum: 0
                                       x-kubernetes-int-or-string: true
                                   required:
                                   - port
@@ -2552,6 +2587,8 @@ spec:
                                       anyOf:
                                       - type: integer
                                       - type: string
+                                      maximum: 65535
+                                      minimum: 0
                                       x-kubernetes-int-or-string: true
                                     protocol:
                                       type: string
@@ -2576,6 +2613,8 @@ spec:
                                       anyOf:
                                       - type: integer
                                       - type: string
+                                      maximum: 65535
+                                      minimum: 0
                                       x-kubernetes-int-or-string: true
                                   required:
                                   - port
@@ -2633,6 +2672,8 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
+                                  maximum: 65535
+                                  minimum: 0
                                   x-kubernetes-int-or-string: true
                                 protocol:
                                   type: string
@@ -2658,6 +2699,8 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
+                                  maximum: 65535
+                                  minimum: 0
                                   x-kubernetes-int-or-string: true
                               required:
                               - port
@@ -2744,6 +2787,8 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
+                                  maximum: 65535
+                                  minimum: 0
                                   x-kubernetes-int-or-string: true
                                 protocol:
                                   type: string
@@ -2769,6 +2814,8 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
+                                  maximum: 65535
+                                  minimum: 0
                                   x-kubernetes-int-or-string: true
                               required:
                               - port
@@ -2814,7 +2861,7 @@ spec:
                                 anyOf:
                                 - type: integer
                                 - type: string
-                                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                 x-kubernetes-int-or-string: true
                               type: object
                             requests:
@@ -2822,7 +2869,7 @@ spec:
                                 anyOf:
                                 - type: integer
                                 - type: string
-                                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                 x-kubernetes-int-or-string: true
                               type: object
                           type: object
@@ -2972,6 +3019,8 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
+                                  maximum: 65535
+                                  minimum: 0
                                   x-kubernetes-int-or-string: true
                                 protocol:
                                   type: string
@@ -2997,6 +3046,8 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
+                                  maximum: 65535
+                                  minimum: 0
                                   x-kubernetes-int-or-string: true
                               required:
                               - port
@@ -3068,22 +3119,26 @@ spec:
                       required:
                       - name
                       type: object
+                    maxItems: 64
                     type: array
                   nodeSelector:
                     additionalProperties:
                       type: string
                     description: Labels that a node must have to run these pods.
+                    maxProperties: 64
                     type: object
                   podAnnotations:
                     additionalProperties:
                       type: string
                     description: Further annotations for the pods.
+                    maxProperties: 64
                     type: object
                   podLabels:
                     additionalProperties:
                       type: string
                     description: Further labels for the pods. They cannot replace
                       the selector labels.
+                    maxProperties: 64
                     type: object
                   podSecurityContext:
                     description: Merged over the default, which runs as user, group
@@ -3196,6 +3251,7 @@ spec:
                       rule: '!has(self.rpc) || !has(self.web) || self.rpc != self.web'
                   priorityClassName:
                     description: The pods' PriorityClass.
+                    maxLength: 253
                     type: string
                   replicas:
                     default: 3
@@ -3233,7 +3289,7 @@ spec:
                           anyOf:
                           - type: integer
                           - type: string
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                           x-kubernetes-int-or-string: true
                         type: object
                       requests:
@@ -3241,7 +3297,7 @@ spec:
                           anyOf:
                           - type: integer
                           - type: string
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                           x-kubernetes-int-or-string: true
                         type: object
                     type: object
@@ -3390,7 +3446,7 @@ spec:
                                         anyOf:
                                         - type: integer
                                         - type: string
-                                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                        pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                         x-kubernetes-int-or-string: true
                                       resource:
                                         type: string
@@ -3484,6 +3540,8 @@ spec:
                                       anyOf:
                                       - type: integer
                                       - type: string
+                                      maximum: 65535
+                                      minimum: 0
                                       x-kubernetes-int-or-string: true
                                     protocol:
                                       type: string
@@ -3508,6 +3566,8 @@ spec:
                                       anyOf:
                                       - type: integer
                                       - type: string
+                                      maximum: 65535
+                                      minimum: 0
                                       x-kubernetes-int-or-string: true
                                   required:
                                   - port
@@ -3546,6 +3606,8 @@ spec:
                                       anyOf:
                                       - type: integer
                                       - type: string
+                                      maximum: 65535
+                                      minimum: 0
                                       x-kubernetes-int-or-string: true
                                     protocol:
                                       type: string
@@ -3570,6 +3632,8 @@ spec:
                                       anyOf:
                                       - type: integer
                                       - type: string
+                                      maximum: 65535
+                                      minimum: 0
                                       x-kubernetes-int-or-string: true
                                   required:
                                   - port
@@ -3627,6 +3691,8 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
+                                  maximum: 65535
+                                  minimum: 0
                                   x-kubernetes-int-or-string: true
                                 protocol:
                                   type: string
@@ -3652,6 +3718,8 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
+                                  maximum: 65535
+                                  minimum: 0
                                   x-kubernetes-int-or-string: true
                               required:
                               - port
@@ -3738,6 +3806,8 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
+                                  maximum: 65535
+                                  minimum: 0
                                   x-kubernetes-int-or-string: true
                                 protocol:
                                   type: string
@@ -3763,6 +3833,8 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
+                                  maximum: 65535
+                                  minimum: 0
                                   x-kubernetes-int-or-string: true
                               required:
                               - port
@@ -3808,7 +3880,7 @@ spec:
                                 anyOf:
                                 - type: integer
                                 - type: string
-                                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                 x-kubernetes-int-or-string: true
                               type: object
                             requests:
@@ -3816,7 +3888,7 @@ spec:
                                 anyOf:
                                 - type: integer
                                 - type: string
-                                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                 x-kubernetes-int-or-string: true
                               type: object
                           type: object
@@ -3966,6 +4038,8 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
+                                  maximum: 65535
+                                  minimum: 0
                                   x-kubernetes-int-or-string: true
                                 protocol:
                                   type: string
@@ -3991,6 +4065,8 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
+                                  maximum: 65535
+                                  minimum: 0
                                   x-kubernetes-int-or-string: true
                               required:
                               - port
@@ -4062,6 +4138,7 @@ spec:
                       required:
                       - name
                       type: object
+                    maxItems: 64
                     type: array
                   storage:
                     default: {}
@@ -4092,7 +4169,7 @@ spec:
                         default: 10Gi
                         description: The size of the claim. The operator expands the
                           claims when it is raised, and refuses to shrink them.
-                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                         x-kubernetes-int-or-string: true
                         x-kubernetes-validations:
                         - message: 'size is below 1Mi: give it a unit, as in 50Gi'
@@ -4129,6 +4206,7 @@ spec:
                         value:
                           type: string
                       type: object
+                    maxItems: 64
                     type: array
                   topologySpreadConstraints:
                     description: |-
@@ -4186,6 +4264,7 @@ spec:
                       - topologyKey
                       - whenUnsatisfiable
                       type: object
+                    maxItems: 64
                     type: array
                   ui:
                     default: {}
@@ -4195,6 +4274,7 @@ spec:
                         additionalProperties:
                           type: string
                         description: Annotations for the Service.
+                        maxProperties: 64
                         type: object
                       ingress:
                         description: Publishes the UI by an Ingress. That opens this
@@ -4204,10 +4284,12 @@ spec:
                             additionalProperties:
                               type: string
                             description: Annotations for the Ingress.
+                            maxProperties: 64
                             type: object
                           className:
                             description: The IngressClass. Without it Kubernetes uses
                               its default class.
+                            maxLength: 253
                             type: string
                           host:
                             description: The host name that the UI is served under.
@@ -4217,6 +4299,7 @@ spec:
                           tlsSecretName:
                             description: The Secret with the host's TLS certificate.
                               Without it the UI is served over plain HTTP.
+                            maxLength: 253
                             type: string
                         required:
                         - host
@@ -4236,6 +4319,7 @@ spec:
                             additionalProperties:
                               type: string
                             description: Annotations for the HTTPRoute.
+                            maxProperties: 64
                             type: object
                           gateway:
                             description: The Gateway that serves it.
@@ -4297,6 +4381,7 @@ spec:
                       type: string
                     description: Labels for the PodMonitor, by which a Prometheus
                       selects it.
+                    maxProperties: 64
                     type: object
                   podMonitor:
                     default: false
@@ -4395,6 +4480,7 @@ spec:
                           type: object
                           x-kubernetes-map-type: atomic
                       type: object
+                    maxItems: 256
                     type: array
                   metricsNamespaces:
                     description: Namespaces whose pods may read the metrics, such
@@ -4491,7 +4577,7 @@ spec:
                     description: |-
                       The average rate at which one tablet server may send, and may receive. Copies are spaced out to keep it, and
                       each runs at full speed. 0 is no cap.
-                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                    pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                     x-kubernetes-int-or-string: true
                     x-kubernetes-validations:
                     - message: 'maxBytesPerSecond must be 0, or from 1Mi to 1Pi: give
@@ -4507,7 +4593,7 @@ spec:
                     description: |-
                       The most bytes in the copies that one tablet server sends at a time, and in those that it receives. A larger
                       tablet is copied alone.
-                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                    pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                     x-kubernetes-int-or-string: true
                     x-kubernetes-validations:
                     - message: 'maxBytesPerServer must be from 1Mi to 1Pi: give it
@@ -4611,6 +4697,7 @@ spec:
                       type: string
                     description: Annotations for the ServiceAccount that the chart
                       creates.
+                    maxProperties: 64
                     type: object
                   name:
                     description: An existing ServiceAccount. Without it the chart
@@ -5128,7 +5215,7 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
-                                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                  pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                   x-kubernetes-int-or-string: true
                                 resource:
                                   type: string
@@ -5153,6 +5240,7 @@ spec:
                       required:
                       - name
                       type: object
+                    maxItems: 256
                     type: array
                   extraVolumeMounts:
                     description: Further mounts for Kudu's container.
@@ -5181,6 +5269,7 @@ spec:
                       - mountPath
                       - name
                       type: object
+                    maxItems: 64
                     type: array
                   extraVolumes:
                     description: Further volumes for the pods.
@@ -5365,7 +5454,7 @@ spec:
                                         anyOf:
                                         - type: integer
                                         - type: string
-                                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                        pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                         x-kubernetes-int-or-string: true
                                       resource:
                                         type: string
@@ -5393,7 +5482,7 @@ spec:
                               anyOf:
                               - type: integer
                               - type: string
-                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                               x-kubernetes-int-or-string: true
                           type: object
                         ephemeral:
@@ -5460,7 +5549,7 @@ spec:
                                             anyOf:
                                             - type: integer
                                             - type: string
-                                            pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                            pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                             x-kubernetes-int-or-string: true
                                           type: object
                                         requests:
@@ -5468,7 +5557,7 @@ spec:
                                             anyOf:
                                             - type: integer
                                             - type: string
-                                            pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                            pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                             x-kubernetes-int-or-string: true
                                           type: object
                                       type: object
@@ -5804,7 +5893,7 @@ spec:
                                                   anyOf:
                                                   - type: integer
                                                   - type: string
-                                                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                                  pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                                   x-kubernetes-int-or-string: true
                                                 resource:
                                                   type: string
@@ -6045,12 +6134,15 @@ spec:
                       required:
                       - name
                       type: object
+                    maxItems: 64
                     type: array
                   flags:
                     additionalProperties:
+                      maxLength: 4096
                       x-kubernetes-preserve-unknown-fields: true
                     description: Kudu flags by name for this role. They win over the
                       top-level flags.
+                    maxProperties: 256
                     type: object
                   initContainers:
                     description: Containers that run before Kudu starts.
@@ -6123,7 +6215,7 @@ spec:
                                         anyOf:
                                         - type: integer
                                         - type: string
-                                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                        pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                         x-kubernetes-int-or-string: true
                                       resource:
                                         type: string
@@ -6217,6 +6309,8 @@ spec:
                                       anyOf:
                                       - type: integer
                                       - type: string
+                                      maximum: 65535
+                                      minimum: 0
                                       x-kubernetes-int-or-string: true
                                     protocol:
                                       type: string
@@ -6241,6 +6335,8 @@ spec:
                                       anyOf:
                                       - type: integer
                                       - type: string
+                                      maximum: 65535
+                                      minimum: 0
                                       x-kubernetes-int-or-string: true
                                   required:
                                   - port
@@ -6279,6 +6375,8 @@ spec:
                                       anyOf:
                                       - type: integer
                                       - type: string
+                                      maximum: 65535
+                                      minimum: 0
                                       x-kubernetes-int-or-string: true
                                     protocol:
                                       type: string
@@ -6303,6 +6401,8 @@ spec:
                                       anyOf:
                                       - type: integer
                                       - type: string
+                                      maximum: 65535
+                                      minimum: 0
                                       x-kubernetes-int-or-string: true
                                   required:
                                   - port
@@ -6360,6 +6460,8 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
+                                  maximum: 65535
+                                  minimum: 0
                                   x-kubernetes-int-or-string: true
                                 protocol:
                                   type: string
@@ -6385,6 +6487,8 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
+                                  maximum: 65535
+                                  minimum: 0
                                   x-kubernetes-int-or-string: true
                               required:
                               - port
@@ -6471,6 +6575,8 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
+                                  maximum: 65535
+                                  minimum: 0
                                   x-kubernetes-int-or-string: true
                                 protocol:
                                   type: string
@@ -6496,6 +6602,8 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
+                                  maximum: 65535
+                                  minimum: 0
                                   x-kubernetes-int-or-string: true
                               required:
                               - port
@@ -6541,7 +6649,7 @@ spec:
                                 anyOf:
                                 - type: integer
                                 - type: string
-                                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                 x-kubernetes-int-or-string: true
                               type: object
                             requests:
@@ -6549,7 +6657,7 @@ spec:
                                 anyOf:
                                 - type: integer
                                 - type: string
-                                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                 x-kubernetes-int-or-string: true
                               type: object
                           type: object
@@ -6699,6 +6807,8 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
+                                  maximum: 65535
+                                  minimum: 0
                                   x-kubernetes-int-or-string: true
                                 protocol:
                                   type: string
@@ -6724,6 +6834,8 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
+                                  maximum: 65535
+                                  minimum: 0
                                   x-kubernetes-int-or-string: true
                               required:
                               - port
@@ -6795,22 +6907,26 @@ spec:
                       required:
                       - name
                       type: object
+                    maxItems: 64
                     type: array
                   nodeSelector:
                     additionalProperties:
                       type: string
                     description: Labels that a node must have to run these pods.
+                    maxProperties: 64
                     type: object
                   podAnnotations:
                     additionalProperties:
                       type: string
                     description: Further annotations for the pods.
+                    maxProperties: 64
                     type: object
                   podLabels:
                     additionalProperties:
                       type: string
                     description: Further labels for the pods. They cannot replace
                       the selector labels.
+                    maxProperties: 64
                     type: object
                   podSecurityContext:
                     description: Merged over the default, which runs as user, group
@@ -7341,26 +7457,32 @@ spec:
                           type: object
                         flags:
                           additionalProperties:
+                            maxLength: 4096
                             x-kubernetes-preserve-unknown-fields: true
                           description: Merged over tserver.flags.
+                          maxProperties: 256
                           type: object
                         nodeSelector:
                           additionalProperties:
                             type: string
                           description: Merged over tserver.nodeSelector.
+                          maxProperties: 64
                           type: object
                         podAnnotations:
                           additionalProperties:
                             type: string
                           description: Merged over tserver.podAnnotations.
+                          maxProperties: 64
                           type: object
                         podLabels:
                           additionalProperties:
                             type: string
                           description: Merged over tserver.podLabels.
+                          maxProperties: 64
                           type: object
                         priorityClassName:
                           description: Replaces tserver.priorityClassName.
+                          maxLength: 253
                           type: string
                         replicas:
                           description: The number of tablet servers in the pool.
@@ -7390,7 +7512,7 @@ spec:
                                 anyOf:
                                 - type: integer
                                 - type: string
-                                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                 x-kubernetes-int-or-string: true
                               type: object
                             requests:
@@ -7398,7 +7520,7 @@ spec:
                                 anyOf:
                                 - type: integer
                                 - type: string
-                                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                 x-kubernetes-int-or-string: true
                               type: object
                           type: object
@@ -7431,7 +7553,7 @@ spec:
                                 expands the claims when it is raised, and refuses
                                 to shrink them.
                               maxLength: 32
-                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                               x-kubernetes-int-or-string: true
                               x-kubernetes-validations:
                               - message: 'size is below 1Mi: give it a unit, as in
@@ -7455,7 +7577,7 @@ spec:
                                     expands the claims when it is raised, and refuses
                                     to shrink them.
                                   maxLength: 32
-                                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                  pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                   x-kubernetes-int-or-string: true
                                   x-kubernetes-validations:
                                   - message: 'size is below 1Mi: give it a unit, as
@@ -7495,6 +7617,7 @@ spec:
                               value:
                                 type: string
                             type: object
+                          maxItems: 64
                           type: array
                         topologySpreadConstraints:
                           description: Replaces tserver.topologySpreadConstraints.
@@ -7550,6 +7673,7 @@ spec:
                             - topologyKey
                             - whenUnsatisfiable
                             type: object
+                          maxItems: 64
                           type: array
                         zone:
                           description: |-
@@ -7625,6 +7749,7 @@ spec:
                       rule: '!has(self.rpc) || !has(self.web) || self.rpc != self.web'
                   priorityClassName:
                     description: The pods' PriorityClass.
+                    maxLength: 253
                     type: string
                   replicas:
                     default: 3
@@ -7661,7 +7786,7 @@ spec:
                           anyOf:
                           - type: integer
                           - type: string
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                           x-kubernetes-int-or-string: true
                         type: object
                       requests:
@@ -7669,7 +7794,7 @@ spec:
                           anyOf:
                           - type: integer
                           - type: string
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                           x-kubernetes-int-or-string: true
                         type: object
                     type: object
@@ -7824,7 +7949,7 @@ spec:
                                         anyOf:
                                         - type: integer
                                         - type: string
-                                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                        pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                         x-kubernetes-int-or-string: true
                                       resource:
                                         type: string
@@ -7918,6 +8043,8 @@ spec:
                                       anyOf:
                                       - type: integer
                                       - type: string
+                                      maximum: 65535
+                                      minimum: 0
                                       x-kubernetes-int-or-string: true
                                     protocol:
                                       type: string
@@ -7942,6 +8069,8 @@ spec:
                                       anyOf:
                                       - type: integer
                                       - type: string
+                                      maximum: 65535
+                                      minimum: 0
                                       x-kubernetes-int-or-string: true
                                   required:
                                   - port
@@ -7980,6 +8109,8 @@ spec:
                                       anyOf:
                                       - type: integer
                                       - type: string
+                                      maximum: 65535
+                                      minimum: 0
                                       x-kubernetes-int-or-string: true
                                     protocol:
                                       type: string
@@ -8004,6 +8135,8 @@ spec:
                                       anyOf:
                                       - type: integer
                                       - type: string
+                                      maximum: 65535
+                                      minimum: 0
                                       x-kubernetes-int-or-string: true
                                   required:
                                   - port
@@ -8061,6 +8194,8 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
+                                  maximum: 65535
+                                  minimum: 0
                                   x-kubernetes-int-or-string: true
                                 protocol:
                                   type: string
@@ -8086,6 +8221,8 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
+                                  maximum: 65535
+                                  minimum: 0
                                   x-kubernetes-int-or-string: true
                               required:
                               - port
@@ -8172,6 +8309,8 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
+                                  maximum: 65535
+                                  minimum: 0
                                   x-kubernetes-int-or-string: true
                                 protocol:
                                   type: string
@@ -8197,6 +8336,8 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
+                                  maximum: 65535
+                                  minimum: 0
                                   x-kubernetes-int-or-string: true
                               required:
                               - port
@@ -8242,7 +8383,7 @@ spec:
                                 anyOf:
                                 - type: integer
                                 - type: string
-                                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                 x-kubernetes-int-or-string: true
                               type: object
                             requests:
@@ -8250,7 +8391,7 @@ spec:
                                 anyOf:
                                 - type: integer
                                 - type: string
-                                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                 x-kubernetes-int-or-string: true
                               type: object
                           type: object
@@ -8400,6 +8541,8 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
+                                  maximum: 65535
+                                  minimum: 0
                                   x-kubernetes-int-or-string: true
                                 protocol:
                                   type: string
@@ -8425,6 +8568,8 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
+                                  maximum: 65535
+                                  minimum: 0
                                   x-kubernetes-int-or-string: true
                               required:
                               - port
@@ -8496,6 +8641,7 @@ spec:
                       required:
                       - name
                       type: object
+                    maxItems: 64
                     type: array
                   storage:
                     default: {}
@@ -8539,7 +8685,7 @@ spec:
                         default: 50Gi
                         description: The size of each data claim. The operator expands
                           the claims when it is raised, and refuses to shrink them.
-                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                         x-kubernetes-int-or-string: true
                         x-kubernetes-validations:
                         - message: 'size is below 1Mi: give it a unit, as in 50Gi'
@@ -8564,7 +8710,7 @@ spec:
                               the claims when it is raised, and refuses to shrink
                               them.
                             maxLength: 32
-                            pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                            pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                             x-kubernetes-int-or-string: true
                             x-kubernetes-validations:
                             - message: 'size is below 1Mi: give it a unit, as in 50Gi'
@@ -8616,6 +8762,7 @@ spec:
                         value:
                           type: string
                       type: object
+                    maxItems: 64
                     type: array
                   topologySpreadConstraints:
                     description: |-
@@ -8673,6 +8820,7 @@ spec:
                       - topologyKey
                       - whenUnsatisfiable
                       type: object
+                    maxItems: 64
                     type: array
                   ui:
                     default: {}
@@ -8682,6 +8830,7 @@ spec:
                         additionalProperties:
                           type: string
                         description: Annotations for the Service.
+                        maxProperties: 64
                         type: object
                       ingress:
                         description: Publishes the UI by an Ingress. That opens this
@@ -8691,10 +8840,12 @@ spec:
                             additionalProperties:
                               type: string
                             description: Annotations for the Ingress.
+                            maxProperties: 64
                             type: object
                           className:
                             description: The IngressClass. Without it Kubernetes uses
                               its default class.
+                            maxLength: 253
                             type: string
                           host:
                             description: The host name that the UI is served under.
@@ -8704,6 +8855,7 @@ spec:
                           tlsSecretName:
                             description: The Secret with the host's TLS certificate.
                               Without it the UI is served over plain HTTP.
+                            maxLength: 253
                             type: string
                         required:
                         - host
@@ -8723,6 +8875,7 @@ spec:
                             additionalProperties:
                               type: string
                             description: Annotations for the HTTPRoute.
+                            maxProperties: 64
                             type: object
                           gateway:
                             description: The Gateway that serves it.
@@ -8789,6 +8942,11 @@ spec:
                   rule: self.?storage.?wal.hasValue() || !has(self.pools) || !has(oldSelf.pools)
                     || self.pools.all(name, !(name in oldSelf.pools) || self.pools[name].?storage.?wal.hasValue()
                     == oldSelf.pools[name].?storage.?wal.hasValue())
+                - fieldPath: .replicas
+                  message: 'a cluster may have 1000 tablet servers in all: lower this,
+                    or the replicas of a pool'
+                  rule: '!has(self.pools) || self.?replicas.orValue(3) + self.pools.map(name,
+                    self.pools[name].replicas).sum() <= 1000'
             type: object
             x-kubernetes-validations:
             - message: Kerberos can be turned on or off, or its realm changed, only
@@ -9225,6 +9383,7 @@ spec:
                     description: Further arguments.
                     items:
                       type: string
+                    maxItems: 256
                     type: array
                     x-kubernetes-list-type: atomic
                   command:
@@ -9232,6 +9391,7 @@ spec:
                       but Kubernetes expands $(KUDU_MASTERS).
                     items:
                       type: string
+                    maxItems: 256
                     minItems: 1
                     type: array
                     x-kubernetes-list-type: atomic
@@ -9293,7 +9453,7 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
-                                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                  pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                   x-kubernetes-int-or-string: true
                                 resource:
                                   type: string
@@ -9318,6 +9478,7 @@ spec:
                       required:
                       - name
                       type: object
+                    maxItems: 256
                     type: array
                     x-kubernetes-list-type: atomic
                   image:
@@ -9349,7 +9510,7 @@ spec:
                           anyOf:
                           - type: integer
                           - type: string
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                           x-kubernetes-int-or-string: true
                         type: object
                       requests:
@@ -9357,7 +9518,7 @@ spec:
                           anyOf:
                           - type: integer
                           - type: string
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                           x-kubernetes-int-or-string: true
                         type: object
                     type: object
@@ -9388,6 +9549,7 @@ spec:
                       - mountPath
                       - name
                       type: object
+                    maxItems: 64
                     type: array
                     x-kubernetes-list-type: atomic
                   volumes:
@@ -9573,7 +9735,7 @@ spec:
                                         anyOf:
                                         - type: integer
                                         - type: string
-                                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                        pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                         x-kubernetes-int-or-string: true
                                       resource:
                                         type: string
@@ -9601,7 +9763,7 @@ spec:
                               anyOf:
                               - type: integer
                               - type: string
-                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                               x-kubernetes-int-or-string: true
                           type: object
                         ephemeral:
@@ -9668,7 +9830,7 @@ spec:
                                             anyOf:
                                             - type: integer
                                             - type: string
-                                            pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                            pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                             x-kubernetes-int-or-string: true
                                           type: object
                                         requests:
@@ -9676,7 +9838,7 @@ spec:
                                             anyOf:
                                             - type: integer
                                             - type: string
-                                            pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                            pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                             x-kubernetes-int-or-string: true
                                           type: object
                                       type: object
@@ -10012,7 +10174,7 @@ spec:
                                                   anyOf:
                                                   - type: integer
                                                   - type: string
-                                                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                                  pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                                                   x-kubernetes-int-or-string: true
                                                 resource:
                                                   type: string
@@ -10253,6 +10415,7 @@ spec:
                       required:
                       - name
                       type: object
+                    maxItems: 64
                     type: array
                     x-kubernetes-list-type: atomic
                 type: object
@@ -10613,6 +10776,7 @@ spec:
                           type: string
                       type: object
                       x-kubernetes-map-type: atomic
+                    maxItems: 64
                     type: array
                   jars:
                     description: |-
@@ -10628,11 +10792,13 @@ spec:
                     additionalProperties:
                       type: string
                     description: Labels that a pod's node must have.
+                    maxProperties: 64
                     type: object
                   podAnnotations:
                     additionalProperties:
                       type: string
                     description: Annotations for the pods.
+                    maxProperties: 64
                     type: object
                   podSecurityContext:
                     description: Replaces the default, which meets the restricted
@@ -10738,7 +10904,7 @@ spec:
                           anyOf:
                           - type: integer
                           - type: string
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                           x-kubernetes-int-or-string: true
                         type: object
                       requests:
@@ -10746,7 +10912,7 @@ spec:
                           anyOf:
                           - type: integer
                           - type: string
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          pattern: ^[-+]?([0-9]{1,32}(\.[0-9]{0,32})?|\.[0-9]{1,32})([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
                           x-kubernetes-int-or-string: true
                         type: object
                     type: object
@@ -10784,6 +10950,7 @@ spec:
                         value:
                           type: string
                       type: object
+                    maxItems: 64
                     type: array
                 type: object
                 x-kubernetes-validations:

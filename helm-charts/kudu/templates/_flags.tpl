@@ -36,8 +36,8 @@ logtostderr: Kudu's log goes to the container's log
 {{- $spellings := dict }}
 {{- range $key, $value := .flags }}
   {{- $where := printf "%s: %q" $.path $key }}
-  {{- if not (regexMatch "^-{0,2}[a-z][a-z0-9_-]*$" $key) }}
-    {{- fail (printf "%s is not a flag name: use lower-case letters, digits, _ and -, and give the value separately" $where) }}
+  {{- if not (regexMatch "^-{0,2}[a-z][a-z0-9_-]{0,127}$" $key) }}
+    {{- fail (printf "%s is not a flag name: use at most 128 lower-case letters, digits, _ and -, and give the value separately" $where) }}
   {{- end }}
   {{- $name := regexReplaceAll "^-+" $key "" | replace "-" "_" }}
   {{- /* Kudu reads --nofoo as --foo=false. */}}

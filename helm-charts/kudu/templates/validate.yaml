@@ -1,4 +1,25 @@
 {{- /* Renders nothing. These are the CRD's rules that values.schema.json cannot express. */}}
+{{- /* Limits come first, since Helm renders this file before the others. */}}
+{{- if gt (omit .Values "patches" "operator" "global" | toRawJson | len) 262144 }}
+  {{- fail "the values, less the patches, are over 256 KiB as JSON. Move long text to a ConfigMap, and mount it with extraVolumes" }}
+{{- end }}
+{{- if and (gt (len (.Values.tserver.pools | default dict)) 16) (not (.Values.operator).managed) }}
+  {{- fail "tserver.pools: a cluster may have 16 pools" }}
+{{- end }}
+{{- if gt (include "kudu.total" (dict "root" . "role" "tserver" "count" "replicas") | int) 1000 }}
+  {{- fail "tserver.replicas: a cluster may have 1000 tablet servers in all: lower this, or the replicas of a pool" }}
+{{- end }}
+{{- range $path, $entries := dict "commonLabels" .Values.commonLabels "commonAnnotations" .Values.commonAnnotations "external.annotations" .Values.external.annotations }}
+  {{- $size := 0 }}
+  {{- range $key, $value := $entries }}{{ $size = print $key $value | splitList "" | len | add $size }}{{ end }}
+  {{- if gt $size 4096 }}
+    {{- fail (printf "%s: these are copied to every server's Service, so keys and values may have 4096 characters in all" $path) }}
+  {{- end }}
+{{- end }}
+{{- /* Linux starts no program with a variable of over 128 KiB. */}}
+{{- if and (not (.Values.operator).managed) (gt (include "kudu.tserverAddresses" . | len) 131000) }}
+  {{- fail "the tablet servers' addresses are over 131000 characters together, too many for the chart's hooks. Use shorter names, or the operator" }}
+{{- end }}
 {{- if not (regexMatch "^[a-z]([-a-z0-9]{0,29}[a-z0-9])?$" .Release.Name) }}
   {{- fail (printf "the release name %q is part of every server's host name: use at most 31 lower-case letters, digits and hyphens, starting with a letter" .Release.Name) }}
 {{- end }}
