@@ -1,7 +1,6 @@
 package postrender
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 
@@ -11,13 +10,16 @@ import (
 	"k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
 	"k8s.io/client-go/kubernetes/scheme"
-	"sigs.k8s.io/yaml"
 
 	"kuduoperator.io/kudu-operator/api/v1alpha1"
 )
 
-// A JSON patch can double an object with each of its operations.
-const largestObject = 256 << 10
+const (
+	// A JSON patch can double an object with each of its operations.
+	largestObject = 256 << 10
+	// A patch with no name is applied to every server's Service, while other clusters wait for their turn to render.
+	mostPatchedBytes = 16 << 20
+)
 
 func applyPatches(m *manifest) error {
 	for i, patch := range m.Patches {
@@ -29,12 +31,9 @@ func applyPatches(m *manifest) error {
 }
 
 func (m *manifest) applyPatch(patch v1alpha1.Patch) error {
-	change, err := yaml.YAMLToJSONStrict([]byte(patch.Patch))
+	change, err := readPatch(patch.Patch)
 	if err != nil {
-		return fmt.Errorf("is not YAML: %w", err)
-	}
-	if !bytes.ContainsAny(change[:1], "{[") {
-		return errors.New("must be a map, for a strategic merge patch, or a list, for a JSON patch")
+		return err
 	}
 	// A Job exists only while it runs.
 	matched := patch.Target.Kind == "Job"
@@ -46,7 +45,7 @@ func (m *manifest) applyPatch(patch v1alpha1.Patch) error {
 			continue
 		}
 		matched = true
-		patched, err := patchObject(object, change)
+		patched, err := m.patchObject(object, change)
 		if err != nil {
 			return fmt.Errorf("does not fit %s %q: %w", object.GetKind(), object.GetName(), err)
 		}
@@ -61,7 +60,7 @@ func (m *manifest) applyPatch(patch v1alpha1.Patch) error {
 	return nil
 }
 
-func patchObject(object *unstructured.Unstructured, change []byte) (*unstructured.Unstructured, error) {
+func (m *manifest) patchObject(object *unstructured.Unstructured, change []byte) (*unstructured.Unstructured, error) {
 	typed, err := scheme.Scheme.New(object.GroupVersionKind())
 	if err != nil {
 		return nil, err
@@ -81,9 +80,15 @@ func patchObject(object *unstructured.Unstructured, change []byte) (*unstructure
 	if len(text) > largestObject {
 		return nil, fmt.Errorf("the result is over %d KiB", largestObject>>10)
 	}
+	if m.patchedBytes += len(text) + len(change); m.patchedBytes > mostPatchedBytes {
+		return nil, fmt.Errorf("the patches have rewritten over %d MiB of objects. Join those for one kind, or name their targets", mostPatchedBytes>>20)
+	}
 	patched := &unstructured.Unstructured{}
 	if err := json.Unmarshal(text, &patched.Object); err != nil {
 		return nil, err
+	}
+	if quantity := findHugeExponent(patched.Object, false); quantity != "" {
+		return nil, fmt.Errorf("the exponent of %q has more than two digits", quantity)
 	}
 	// The API server would drop a misspelt field with only a warning.
 	return patched, runtime.DefaultUnstructuredConverter.FromUnstructuredWithValidation(patched.Object, typed, true)

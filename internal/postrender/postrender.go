@@ -42,6 +42,8 @@ type manifest struct {
 	Input
 	objects  []*unstructured.Unstructured
 	rendered cluster.Rendered
+	// patchedBytes adds up each patch and its result, for every object that it is applied to.
+	patchedBytes int
 }
 
 // Patches come first, so that they undo no other edit, and the guard last, so that none escapes it.

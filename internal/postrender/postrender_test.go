@@ -1,6 +1,7 @@
 package postrender
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -14,7 +15,7 @@ import (
 	"kuduoperator.io/kudu-operator/internal/cluster"
 )
 
-func renderChart(t *testing.T, yaml string) string {
+func renderChart(t testing.TB, yaml string) string {
 	t.Helper()
 	chart, err := loader.Load("../../helm-charts/kudu")
 	require.NoError(t, err)
@@ -88,6 +89,9 @@ func TestPatchesCannotUndoASafetyRule(t *testing.T) {
 		{"StatefulSet", inPod("{schedulrName: mine}"), `unknown field "spec.template.spec.schedulrName"`},
 		{"StatefulSet", "[{op: remove, path: /spec/nothing}]", "does not fit"},
 		{"StatefulSet", "[" + strings.Repeat("{op: copy, from: /spec, path: /spec/template/a}, {op: copy, from: /spec, path: /spec/b}, ", 40) + "]", "limit"},
+		{"StatefulSet", "a: &a " + strings.Repeat("a", 8000) + "\nb: [" + strings.Repeat("*a,", 99) + "]", "aliases"},
+		{"StatefulSet", inPod("{overhead: {cpu: '1e-999999999'}}"), "exponent"},
+		{"StatefulSet", "metadata: {labels: {a: b}}\n---\nspec: {minReadySeconds: 5}", "several YAML documents"},
 		{"StatefulSet", "just words", "must be a map"},
 		{"StatefulSet", "a: [", "is not YAML"},
 		{"Ingress", "metadata: {labels: {a: b}}", "matches nothing"},
@@ -95,6 +99,15 @@ func TestPatchesCannotUndoASafetyRule(t *testing.T) {
 		_, _, err := run(manifest, patches(test.kind, "", test.patch))
 		require.ErrorContains(t, err, test.said, test.patch)
 	}
+}
+
+func TestPatchesThatRewriteEveryServiceAgainAndAgainAreRefused(t *testing.T) {
+	var in Input
+	for i := range 64 {
+		in.Patches = append(in.Patches, patches("Service", "", fmt.Sprintf("metadata: {annotations: {a%d: %s}}", i, strings.Repeat("a", 3000))).Patches...)
+	}
+	_, _, err := run(renderChart(t, ""), in)
+	require.ErrorContains(t, err, "rewritten over 16 MiB")
 }
 
 func TestMirrorReplacesOnlyItsOwnTagAndIsNoChangeOfImage(t *testing.T) {

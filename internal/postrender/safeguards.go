@@ -75,6 +75,9 @@ func safeguards(object *unstructured.Unstructured) map[string][]any {
 	for _, volume := range filterOwn(entries(podTemplate(object), "spec", "volumes")) {
 		keep(volume, "volume %s", volume["name"])
 	}
+	for _, container := range filterOwn(entries(podTemplate(object), "spec", "initContainers")) {
+		keep(true, "init container %s", container["name"])
+	}
 	for _, container := range filterOwn(containers(object)) {
 		for _, name := range []string{"image", "command", "args", "ports", "terminationMessagePath"} {
 			keep(container[name], "the %s in container %s", name, container["name"])
