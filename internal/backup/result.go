@@ -55,7 +55,7 @@ func updateRun(run *v1alpha1.SparkRun, job *batchv1.Job, pods []corev1.Pod, now 
 	case read.TimedOut():
 		run.Message = "It took longer than spark.timeout"
 	case read.Phase == v1alpha1.OperationFailed:
-	case said.PointInTimeMs == 0:
+	case said.PointInTimeMs <= 0 || time.UnixMilli(said.PointInTimeMs).UTC().Year() > 9999:
 		run.Message = "The Job has succeeded. Its pod is gone, so the exact point in time is unknown"
 	default:
 		run.PointInTime = &metav1.Time{Time: time.Unix(said.PointInTimeMs/1000, 0)}

@@ -10,12 +10,11 @@ import (
 	"github.com/jcmturner/gokrb5/v8/keytab"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"pgregory.net/rapid"
 
 	"kuduoperator.io/kudu-operator/internal/kerberos"
 )
 
-func sampleKeytab(t *testing.T) []byte {
+func sampleKeytab(t testing.TB) []byte {
 	keys := keytab.New()
 	add := func(name, realm string, version uint8, keyType int32) {
 		require.NoError(t, keys.AddEntry(name, realm, "password", time.Unix(0, 0), version, keyType))
@@ -44,16 +43,16 @@ func TestOnlyKudusAESKeysInTheRealmAreUsed(t *testing.T) {
 	assert.Equal(t, "a keytab for OURS", fmt.Sprintf("%#v", keys))
 }
 
-func TestDamagedKeytabIsNeverQuotedAndCausesNoPanic(t *testing.T) {
-	whole := sampleKeytab(t)
-	rapid.Check(t, func(t *rapid.T) {
-		file := slices.Clone(whole[:rapid.IntRange(1, len(whole)).Draw(t, "length")])
-		for at, value := range rapid.MapOfN(rapid.IntRange(0, len(file)-1), rapid.Byte(), 0, 3).Draw(t, "damage") {
-			file[at] = value
-		}
+func FuzzDamagedKeytabIsNeverQuotedAndCausesNoPanic(f *testing.F) {
+	whole := sampleKeytab(f)
+	for length := range len(whole) + 1 {
+		f.Add(whole[:length])
+	}
+	f.Fuzz(func(t *testing.T, file []byte) {
 		keys, err := kerberos.ParseKeytab(file, "OURS")
 		if err != nil {
 			require.EqualError(t, err, "it is not a keytab file")
+			require.Empty(t, keys.Versions("a"))
 		}
 		for _, version := range keys.Versions("a") {
 			if _, err := keys.Login("a", version); err != nil {
@@ -63,17 +62,19 @@ func TestDamagedKeytabIsNeverQuotedAndCausesNoPanic(t *testing.T) {
 	})
 }
 
-func TestSessionTakesOnlyTheServersSignature(t *testing.T) {
-	keys, err := kerberos.ParseKeytab(sampleKeytab(t), "OURS")
-	require.NoError(t, err)
+func FuzzNoTokenPassesWithoutTheSessionsKey(f *testing.F) {
+	keys, err := kerberos.ParseKeytab(sampleKeytab(f), "OURS")
+	require.NoError(f, err)
 	session, err := keys.Login("a", 3)
-	require.NoError(t, err)
+	require.NoError(f, err)
 	own, err := session.Sign([]byte("hello"))
-	require.NoError(t, err)
+	require.NoError(f, err)
 	// The third byte says who sent it.
-	relabelled := slices.Concat(own[:2], []byte{1}, own[3:])
-	for _, token := range [][]byte{nil, own, relabelled} {
+	for _, token := range [][]byte{nil, own, slices.Concat(own[:2], []byte{1}, own[3:])} {
+		f.Add(token)
+	}
+	f.Fuzz(func(t *testing.T, token []byte) {
 		_, err := session.Verify(token)
 		require.ErrorContains(t, err, "did not prove")
-	}
+	})
 }
