@@ -70,12 +70,23 @@ func (k *Kudu) KillServer(name string) {
 	killContainers(k.t, pod)
 }
 
-func killContainers(t *testing.T, pod corev1.Pod) {
+// FreezeServer leaves a server's connections open and silent until the test ends.
+func (k *Kudu) FreezeServer(name string) {
+	k.t.Helper()
+	pod := corev1.Pod{}
+	k.Read(name, &pod)
+	signalContainers(k.t, pod, "STOP")
+	k.t.Cleanup(func() { signalContainers(k.t, pod, "CONT") })
+}
+
+func killContainers(t *testing.T, pod corev1.Pod) { signalContainers(t, pod, "KILL") }
+
+func signalContainers(t *testing.T, pod corev1.Pod, signal string) {
 	t.Helper()
 	require.NotEmpty(t, pod.Status.ContainerStatuses, "pod %s has not started", pod.Name)
 	for _, container := range pod.Status.ContainerStatuses {
 		Run(t, "ctr", "--address", filepath.Join(sandbox, pod.Spec.NodeName, "containerd.sock"), "--namespace", "k8s.io",
-			"tasks", "kill", "--signal", "KILL", strings.TrimPrefix(container.ContainerID, "containerd://"))
+			"tasks", "kill", "--signal", signal, strings.TrimPrefix(container.ContainerID, "containerd://"))
 	}
 }
 

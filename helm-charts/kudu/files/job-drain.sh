@@ -11,7 +11,7 @@ require_room_for_every_table() {
   count=$(tr , '\n' <<<"$TSERVERS" | wc -l)
   for deleted in false true; do
     ask_kudu table list "$KUDU_MASTERS" --show_table_info --soft_deleted_only=$deleted >"$scratch/tables" || return
-    tables=$(awk -v count="$count" 'NF > 3 && substr($(NF - 1), 14) + 0 > count' "$scratch/tables" | sed 's/ num_tablets:.*//' | head -n 5)
+    tables=$(awk -v count="$count" '$NF ~ /^live_row_count:/ && substr($(NF - 1), 14) + 0 > count' "$scratch/tables" | sed 's/\(.\) num_tablets:.*/\1/' | head -n 5)
     if [[ -n $tables ]]; then
       fail "Cannot go down to $count tservers: these tables have more replicas than that: ${tables//$'\n'/, }." \
         "Raise tserver.replicas or those of a pool, or lower their replication factor. Soft-deleted tables count too."

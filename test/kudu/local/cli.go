@@ -96,7 +96,7 @@ func (c *Cluster) Insert(ctx context.Context, table string, first, rows int, fla
 
 // CountRows scans a table at its leaders.
 func (c *Cluster) CountRows(ctx context.Context, table string) (int, error) {
-	return c.number(ctx, `Total count (\d+)`, "table", "scan", c.MasterList(), table, "--row_count_only", "--replica_selection=LEADER")
+	return c.number(ctx, `Total count (\d+)`, "--row_count_only", "--replica_selection=LEADER", "--", "table", "scan", c.MasterList(), table)
 }
 
 // Rebalance runs Kudu's rebalancer to its end, and returns how many replicas it moved.
