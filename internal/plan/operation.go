@@ -63,6 +63,10 @@ func doing(message string, actions []Action, events ...Event) *turn {
 
 // runOperation takes one turn of the operation that is due, and returns the server that it is about to stop.
 func (v *view) runOperation() string {
+	// This decision stops a mover that serves a withdrawn request. Only a reading after that shows all that it has begun.
+	if v.Mover != nil && v.Mover.Goal.Scope != v.scope() {
+		v.Fresh = false
+	}
 	var due, begun, last []operation
 	for i, op := range slices.Concat(changes, finishes) {
 		wanted := op.wanted(v)
@@ -89,6 +93,11 @@ func (v *view) runOperation() string {
 	return ""
 }
 
+// scope changes with all that a run of the mover was planned for.
+func (v *view) scope() string {
+	return fmt.Sprint(v.wanted, v.count, v.evensOut(), v.Generation, v.requestScope())
+}
+
 func (v *view) lastOperation() string {
 	if v.Status.Plan == nil {
 		return ""
@@ -98,7 +107,7 @@ func (v *view) lastOperation() string {
 
 func (v *view) run(op operation) (victim string, running bool) {
 	steps := op.steps(v)
-	goal := cluster.Goal{Operation: op.name, Scope: fmt.Sprint(v.wanted, v.count, v.evensOut(), v.Generation, v.requestScope())}
+	goal := cluster.Goal{Operation: op.name, Scope: v.scope()}
 	current, now := v.followMover(steps, goal)
 	for now == nil {
 		if current++; current == len(steps) {

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"slices"
 
 	"kuduoperator.io/kudu-operator/api/v1alpha1"
@@ -12,12 +11,24 @@ func (v *view) rebalanceRequested() bool {
 	return slices.ContainsFunc(v.runningRequests(v1alpha1.OperationRebalance), func(r *request) bool { return !r.Spec.Cancel })
 }
 
+func (v *view) rebalancerIsAtWork() bool {
+	return v.Rebalancer != nil && !v.Rebalancer.State.Finished()
+}
+
 // finishWithdrawnMoves ends the moves of a request that was cancelled or deleted. One off a leader never ends by itself.
 func (v *view) finishWithdrawnMoves() *turn {
-	if v.lastOperation() != "Rebalance" || v.movesInFlight() == 0 {
+	// A run that no step follows is cancelled, and the next release deletes its Job.
+	if v.rebalancerIsAtWork() {
+		return waiting("Stopping Kudu's rebalancer")
+	}
+	if v.lastOperation() != "Rebalance" {
 		return nil
 	}
-	return cmp.Or(v.snapshotIsComplete(), v.moving(nil))
+	// A partial reading may lack the very tablet that moves.
+	if now := v.snapshotIsComplete(); now != nil || v.movesInFlight() == 0 {
+		return now
+	}
+	return v.moving(nil)
 }
 
 func (v *view) followRebalance(r *request) *Verdict {

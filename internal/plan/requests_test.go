@@ -98,8 +98,29 @@ func TestARebalanceRunsThoughTheSpecTurnsItOffAndLeavesNothingPending(t *testing
 
 	r.Spec.Cancel, f.Status.Plan, f.Mover = true, running.Plan, &cluster.Mover{Goal: running.Goal}
 	require.NotEqual(t, running.Goal, f.decide().Goal, "the mover must stop")
-	f.Mover, f.Kudu.Tablets[0].Members[0].Leaving = nil, true
+	require.NotNil(t, f.decide().Plan, "the reading may be older than the mover's first move")
+	f.Mover, f.Kudu.Problem = nil, "no leader answered"
+	require.NotNil(t, f.decide().Plan, "the reading may lack the tablet that moves")
+	f.Kudu.Problem, f.Kudu.Tablets[0].Members[0].Leaving = "", true
 	require.Equal(t, &Run{Limits: cluster.LimitsOf(f.Spec.Rebalance)}, f.decide().Run, "a move in flight is finished, and no other begun")
+}
+
+func TestACancelledRebalanceStopsKudusRebalancerAndWaitsForThat(t *testing.T) {
+	for _, pending := range []bool{false, true} {
+		f := settled(t, 1, 2).withPodUIDs()
+		f.Spec.Rebalance.Enabled, f.Spec.Rebalance.Engine = new(false), v1alpha1.EngineKudu
+		f.addTablet("events", 1, 0)
+		r := f.ask("op", v1alpha1.KuduOperationSpec{Type: v1alpha1.OperationRebalance})
+		f.requirePhase(r, v1alpha1.OperationRunning, "")
+		running := f.decide()
+		f.Status.Plan, f.Status.Rebalancer, f.Status.EvenOutPending = running.Plan, running.RebalancerRun, pending
+		f.Rebalancer = &cluster.Job{State: v1alpha1.OperationRunning}
+		require.NotNil(t, f.decide().RebalancerRun)
+
+		r.Spec.Cancel = true
+		require.Nil(t, f.decide().RebalancerRun)
+		require.Equal(t, "Stopping Kudu's rebalancer", f.step().Message)
+	}
 }
 
 func TestAReplaceOfADeadServerJumpsTheQueueAndSparesItsSuccessor(t *testing.T) {

@@ -56,7 +56,7 @@ var startServers = step{"StartServers", func(v *view) *turn {
 }}
 
 var evenOutReplicas = step{evenOutReplicasName, func(v *view) *turn {
-	if !v.EvenOutPending && !v.rebalanceRequested() {
+	if !v.EvenOutPending && !v.rebalanceRequested() || !v.evensOut() && v.rebalancerIsAtWork() {
 		return v.finishWithdrawnMoves()
 	}
 	if v.runningRebalancer() > 0 {

@@ -101,10 +101,16 @@ func TestOperationsCancelledMidwayLeaveNothingBehind(t *testing.T) {
 	}
 
 	t.Log("A Rebalance ends its move in flight, and begins no other.")
-	cancelWhileMoving("even", `type: Rebalance`, func() {})
-	moved := c.Ksck().ReplicasByPod()["demo-tserver-3"]
-	require.True(t, 0 < moved && moved < 9, "%d of 9 replicas have moved", moved)
-	c.Patch(`rebalance: {enabled: true}`)
+	moved := 0
+	for _, engine := range []string{"operator", "kudu"} {
+		c.Patch(`rebalance: {engine: ` + engine + `}`)
+		c.WaitReady()
+		cancelWhileMoving(engine, `type: Rebalance`, func() {})
+		before := moved
+		moved = c.Ksck().ReplicasByPod()["demo-tserver-3"]
+		require.True(t, before < moved && moved < 9, "%d of 9 replicas had moved, and now %d have", before, moved)
+	}
+	c.Patch(`rebalance: {enabled: true, engine: operator}`)
 	c.WaitReady()
 
 	t.Log("A Replace leaves its server the disks, and gives its replicas back.")
