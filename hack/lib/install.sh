@@ -23,7 +23,7 @@ install_dev_tools() {
 install_sandbox_tools() {
   need_go
   apt_packages containerd:containerd runc:runc /usr/lib/cni/ptp:containernetworking-plugins \
-    iptables:iptables conntrack:conntrack buildah:buildah socat:socat jq:jq \
+    iptables:iptables nft:nftables conntrack:conntrack buildah:buildah socat:socat jq:jq \
     openssl:openssl make:make javac:default-jdk-headless
   conda_env "kubernetes-$kubernetes_version" kubernetes-{server,node,client}="$kubernetes_version" \
     etcd=3.4.16 coredns=1.8.4 "$helm_package"

@@ -55,5 +55,5 @@ func (k *Kudu) FillClaim(name string, leave int64) (free func()) {
 		// The server took some of the room meanwhile.
 		require.ErrorIs(k.t, err, syscall.ENOSPC)
 	}
-	return func() { require.NoError(k.t, os.Remove(filler)) }
+	return func() { require.NoError(k.t, os.RemoveAll(filler)) }
 }

@@ -64,7 +64,13 @@ func StopOperator(t *testing.T) {
 // StartOperator undoes StopOperator.
 func StartOperator(t *testing.T) {
 	t.Helper()
-	operatorKubectl(t, "scale", operatorDeployment, "--replicas=1")
+	ScaleOperator(t, 1)
+}
+
+// ScaleOperator sets the number of the operator's pods, and waits until they run.
+func ScaleOperator(t *testing.T, replicas int) {
+	t.Helper()
+	operatorKubectl(t, "scale", operatorDeployment, fmt.Sprint("--replicas=", replicas))
 	operatorKubectl(t, "rollout", "status", operatorDeployment)
 }
 
