@@ -48,7 +48,7 @@ func (l *controlLane) strike(s *soak) {
 	}
 	step := s.underWay()
 	_, leader, err := s.leader()
-	if err != nil || step == "" || !l.rest.over(s.between(2*time.Second, 12*time.Second)) {
+	if err != nil || step == "" || !l.rest.over(s.between(0, 8*time.Second)) {
 		return
 	}
 	fault := l.faults.deal()
