@@ -36,6 +36,25 @@ func TestAMasterWithACatalogNeedsNoPermission(t *testing.T) {
 	}
 }
 
+func TestOnlyAMasterThatMayJoinAddsItselfUnderTheOperator(t *testing.T) {
+	for name, c := range map[string]struct {
+		values, managed string
+		disk            []string
+		adds            bool
+	}{
+		"a founder":            {"", "true", nil, false},
+		"a member":             {founded, "true", wholeCatalog, false},
+		"a new one":            {joining, "true", nil, true},
+		"one that is put back": {joining, "true", wholeCatalog, true},
+		"with the chart alone": {founded, "false", wholeCatalog, true},
+	} {
+		s := newServer(t, "demo-master-1", c.values)
+		s.create(c.disk...)
+		s.write("config/managed", c.managed)
+		assert.Equal(t, c.adds, !slices.Contains(s.start(), "--master_auto_join_cluster=false"), name)
+	}
+}
+
 func TestAnEmptyMasterDoesNotStartWithoutPermission(t *testing.T) {
 	for name, c := range map[string]struct{ pod, values string }{
 		"in a founded cluster":      {"demo-master-1", founded},

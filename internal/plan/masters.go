@@ -157,7 +157,7 @@ func (v *view) removedMasters() []cluster.Server {
 	})
 }
 
-// A removed master that started again from its old disk would add itself back.
+// A removed master's disk has a Raft config that is no longer true, so its claim is not kept.
 var deleteRemovedMasters = step{"DeleteRemovedMasters", func(v *view) *turn {
 	removed := v.removedMasters()
 	if len(removed) == 0 {

@@ -147,3 +147,9 @@ prepare_empty_master() {
   if [[ $permission == join ]]; then touch "$disk/joining"; else touch "$scratch/began-empty"; fi
   wait_for_names "$masters"
 }
+
+# From its start until all masters have answered it, Kudu adds itself to a Raft configuration that lacks it.
+# That would undo the operator's removal of this master, just before its disk is deleted.
+may_add_itself() {
+  [[ $(<"$config/managed") != true || -e $(first_disk)/joining || $(<"$config/mayJoin") == "${POD_NAME##*-}" ]]
+}

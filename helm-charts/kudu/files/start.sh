@@ -124,6 +124,7 @@ main() {
   if [[ $role == master ]]; then
     if has_catalog; then masters=$(<"$config/masters"); else prepare_empty_master; fi
     flags+=("--master_addresses=$masters")
+    if ! may_add_itself; then flags+=(--master_auto_join_cluster=false); fi
   else
     tserver_can_open || { set_aside; touch "$scratch/began-empty"; }
     masters=$(<"$config/tserverMasters")
