@@ -16,11 +16,6 @@ const (
 	unlimited = math.MaxInt64 >> 11
 )
 
-// Moves plans the final placement, with the tservers of the given UUIDs emptied.
-func Moves(reading cluster.Kudu, draining []string) ([]placement.Move, error) {
-	return placement.Rebalance(layout(reading, draining, nil))
-}
-
 // Handoffs plans the hand-offs that even out leaders.
 func Handoffs(reading cluster.Kudu) []placement.Handoff {
 	return placement.Leaders(layout(reading, nil, nil))

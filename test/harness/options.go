@@ -10,9 +10,8 @@ import (
 
 // The sandbox's storage classes, beside the default one, which can expand.
 const (
-	ClassNoExpansion    = "no-expansion"
-	ClassSizeEnforced   = "size-enforced"
-	ClassNoHolePunching = "no-hole-punching"
+	ClassNoExpansion  = "no-expansion"
+	ClassSizeEnforced = "size-enforced"
 )
 
 // smallSpec lets several clusters share two cores. Kudu's usual preallocation would take gigabytes.

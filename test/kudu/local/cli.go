@@ -98,8 +98,3 @@ func (c *Cluster) Insert(ctx context.Context, table string, first, rows int, fla
 func (c *Cluster) CountRows(ctx context.Context, table string) (int, error) {
 	return c.number(ctx, `Total count (\d+)`, "--row_count_only", "--replica_selection=LEADER", "--", "table", "scan", c.MasterList(), table)
 }
-
-// Rebalance runs Kudu's rebalancer to its end, and returns how many replicas it moved.
-func (c *Cluster) Rebalance(ctx context.Context, flags ...string) (int, error) {
-	return c.number(ctx, `cluster is balanced \(moved (\d+) replicas\)`, append([]string{"cluster", "rebalance", c.MasterList()}, flags...)...)
-}
