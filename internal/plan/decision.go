@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"fmt"
 	"time"
 
 	"kuduoperator.io/kudu-operator/api/v1alpha1"
@@ -55,6 +56,10 @@ type Stall struct {
 	Reason, Message string
 	// Passes marks the one cause that needs nobody.
 	Passes bool
+}
+
+func stalled(reason, format string, args ...any) *Stall {
+	return &Stall{Reason: reason, Message: fmt.Sprintf(format, args...)}
 }
 
 // Task is a list of actions that ends at the first failure. Any part of it is safe to repeat.

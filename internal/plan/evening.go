@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"fmt"
 	"hash/maphash"
 	"time"
 
@@ -51,4 +52,25 @@ func (e *Evening) update(reading cluster.Kudu, now time.Time) error {
 		}
 	}
 	return e.err
+}
+
+// imbalance returns what evening out would do if disks were no limit, or nil while that is unknown.
+func (v *view) imbalance() *string {
+	if v.Mover != nil {
+		return new("Replicas or leaders are being moved")
+	}
+	if v.tabletsAreHealthy() != nil {
+		return nil
+	}
+	if v.evening.update(v.Kudu, v.Now) != nil {
+		return nil
+	}
+	if v.SmallDisks = v.disksTooSmall(v.evening.moves); len(v.evening.moves) > 0 {
+		return new(fmt.Sprintf("Evening out would move %d replicas", len(v.evening.moves)))
+	}
+	if v.evening.handoffs > 0 {
+		return new(fmt.Sprintf("Evening out would hand off %d leaders", v.evening.handoffs))
+	}
+	v.UnequalZones = v.unequalZones()
+	return new("")
 }

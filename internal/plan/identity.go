@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"hash/crc32"
 	"slices"
 
 	"kuduoperator.io/kudu-operator/internal/cluster"
@@ -17,10 +16,6 @@ const formatVersion = 1
 
 // ReasonWrongClusterID says that the masters serve another cluster than the claims record.
 const ReasonWrongClusterID = "WrongClusterID"
-
-func stalled(reason, format string, args ...any) *Stall {
-	return &Stall{Reason: reason, Message: fmt.Sprintf(format, args...)}
-}
 
 func (v *view) format(id cluster.GroupID) cluster.Format {
 	disks := v.Disks(id)
@@ -164,35 +159,4 @@ func (v *view) recordOnClaims() {
 	if v.schedule(task) {
 		v.Unsettled = "Recording the cluster's identity on its claims"
 	}
-}
-
-// refreshMasterFiles makes the masters' pods see a changed list, permission or location at once.
-func (v *view) refreshMasterFiles() {
-	task := Task{Name: "RefreshMasterFiles"}
-	for _, server := range v.mastersWithOldFiles() {
-		task.Actions = append(task.Actions, NotePod{server, cluster.PodMasterFiles, v.masterFiles()})
-	}
-	if v.schedule(task) {
-		v.Unsettled = "Updating the masters' files"
-	}
-}
-
-func (v *view) mastersWithOldFiles() []cluster.Server {
-	return filter(v.running(cluster.MasterRole), func(s cluster.Server) bool {
-		return s.Pod != nil && !s.Pod.Deleting && s.Pod.MasterFiles != v.masterFiles()
-	})
-}
-
-func (v *view) masterFiles() string {
-	files := fmt.Sprintf("masters=%s mayFound=%t mayJoin=%d", formatOrdinals(v.held.MasterList), v.held.MayFound, v.held.MayJoin)
-	if len(v.held.Locations) > 0 {
-		files += fmt.Sprintf(" locations=%08x", crc32.ChecksumIEEE([]byte(toJSON(v.held.Locations))))
-	}
-	return files
-}
-
-// toJSON is for plain structs, which always encode.
-func toJSON(value any) string {
-	text, _ := json.Marshal(value)
-	return string(text)
 }

@@ -179,11 +179,3 @@ func (v *view) awaitMasters() *turn {
 	}
 	return blocked(ruleSnapshotIsComplete, "The masters' Raft config cannot be read: %s", cmp.Or(v.Kudu.Problem, "it has a member that is not one of this cluster's pods"))
 }
-
-// awaitMasterFiles keeps any master's list from being two changes behind.
-func (v *view) awaitMasterFiles() *turn {
-	if old := v.mastersWithOldFiles(); len(old) > 0 {
-		return waiting("Waiting for %s to get the masters' list", old[0].Name)
-	}
-	return nil
-}

@@ -105,12 +105,3 @@ func (v *view) missingBalancer() *Stall {
 	stall.Passes = v.Now.Sub(v.Outside[server.Name].Created) < balancerPatience
 	return stall
 }
-
-// missingAPI holds up nothing: the rest of the release has been applied.
-func (v *view) missingAPI() *Stall {
-	if len(v.Unserved) == 0 {
-		return nil
-	}
-	return stalled("MissingAPI", "Kubernetes has no CRD for %s. Everything else is applied. Install the CRD, or remove what asks for it from the spec.",
-		strings.Join(v.Unserved, ", "))
-}

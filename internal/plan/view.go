@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 	"time"
 
@@ -159,4 +160,10 @@ func noteClaims(server cluster.Server, key, value string) []Action {
 
 func filter[T any](list []T, keep func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(list), func(item T) bool { return !keep(item) })
+}
+
+// toJSON is for plain structs, which always encode.
+func toJSON(value any) string {
+	text, _ := json.Marshal(value)
+	return string(text)
 }
