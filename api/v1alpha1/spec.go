@@ -1,9 +1,6 @@
 package v1alpha1
 
-import (
-	corev1 "k8s.io/api/core/v1"
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-)
+import apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 // KuduClusterSpec is the cluster that is wanted, and the values of the chart.
 // +kubebuilder:validation:XValidation:rule="(self.?security.?kerberos.hasValue() ? self.security.kerberos.realm : '-') == (oldSelf.?security.?kerberos.hasValue() ? oldSelf.security.kerberos.realm : '-') || self.hibernated && oldSelf.hibernated",message="Kerberos can be turned on or off, or its realm changed, only while the cluster is hibernated, because old and new servers could not talk to each other. Set hibernated to true, wait for the pods to go, make this change, and then set it to false"
@@ -148,46 +145,6 @@ const (
 	RuleReplicasCaughtUp    RestartRule = "ReplicasCaughtUp"
 )
 
-// Image names a container image that is laid out like apache/kudu.
-type Image struct {
-	// The image's name, without a tag or digest.
-	// +kubebuilder:default="apache/kudu"
-	// +kubebuilder:validation:MaxLength=255
-	// +kubebuilder:validation:Pattern=`^([A-Za-z0-9.-]+(:[0-9]+)?/)?[a-z0-9][a-z0-9._/-]*$`
-	Repository string `json:"repository,omitempty"`
-
-	// The image's tag. Quote one that looks like a number.
-	// +kubebuilder:default="1.18.1-ubuntu"
-	// +kubebuilder:validation:Pattern=`^[A-Za-z0-9_][A-Za-z0-9_.-]{0,127}$`
-	Tag string `json:"tag,omitempty"`
-
-	// Pins the image to a digest, written as sha256: and 64 hexadecimal digits.
-	// +kubebuilder:validation:Pattern=`^(sha256:[a-f0-9]{64})?$`
-	Digest string `json:"digest,omitempty"`
-
-	// When the kubelet pulls the image.
-	// +kubebuilder:default=IfNotPresent
-	// +kubebuilder:validation:Enum=Always;IfNotPresent;Never
-	PullPolicy corev1.PullPolicy `json:"pullPolicy,omitempty"`
-
-	// Secrets with credentials for the registry.
-	// +kubebuilder:validation:MaxItems=64
-	PullSecrets []corev1.LocalObjectReference `json:"pullSecrets,omitempty"`
-
-	// Lets the operator skip a minor version of Kudu, or go back to an earlier one. The chart alone checks no versions.
-	// +kubebuilder:default=false
-	AllowUnsupportedVersionChange bool `json:"allowUnsupportedVersionChange,omitempty"`
-}
-
-// Reference is the image as the chart writes it into a pod.
-func (i Image) Reference() string {
-	reference := i.Repository + ":" + i.Tag
-	if i.Digest != "" {
-		reference += "@" + i.Digest
-	}
-	return reference
-}
-
 // Clock selects Kudu's time source.
 // +kubebuilder:validation:XValidation:rule="(self.?source.orValue('system') == 'builtin') == (has(self.servers) && size(self.servers) > 0)",message="clock.source builtin needs clock.servers, and no other source uses them"
 type Clock struct {
@@ -203,30 +160,6 @@ type Clock struct {
 	// +kubebuilder:validation:items:MaxLength=260
 	Servers []string `json:"servers,omitempty"`
 }
-
-// Rebalance configures the evening out of replicas and leaders.
-type Rebalance struct {
-	// Evens out replicas and leaders across the tablet servers. Servers that are scaled away are drained either way.
-	// +kubebuilder:default=true
-	Enabled *bool `json:"enabled,omitempty"`
-
-	// What evens out replicas under the operator: its own planner, or a Job that runs kudu cluster rebalance. The
-	// operator always drains servers and evens out leaders itself. The chart alone always uses the Job.
-	// +kubebuilder:default=operator
-	Engine RebalanceEngine `json:"engine,omitempty"`
-
-	MoveLimits `json:",inline"`
-}
-
-// RebalanceEngine is what evens out replicas.
-// +kubebuilder:validation:Enum=operator;kudu
-type RebalanceEngine string
-
-// The engines.
-const (
-	EngineOperator RebalanceEngine = "operator"
-	EngineKudu     RebalanceEngine = "kudu"
-)
 
 // ServiceAccount selects or describes the pods' ServiceAccount.
 type ServiceAccount struct {

@@ -2,6 +2,30 @@ package v1alpha1
 
 import "k8s.io/apimachinery/pkg/api/resource"
 
+// Rebalance configures the evening out of replicas and leaders.
+type Rebalance struct {
+	// Evens out replicas and leaders across the tablet servers. Servers that are scaled away are drained either way.
+	// +kubebuilder:default=true
+	Enabled *bool `json:"enabled,omitempty"`
+
+	// What evens out replicas under the operator: its own planner, or a Job that runs kudu cluster rebalance. The
+	// operator always drains servers and evens out leaders itself. The chart alone always uses the Job.
+	// +kubebuilder:default=operator
+	Engine RebalanceEngine `json:"engine,omitempty"`
+
+	MoveLimits `json:",inline"`
+}
+
+// RebalanceEngine is what evens out replicas.
+// +kubebuilder:validation:Enum=operator;kudu
+type RebalanceEngine string
+
+// The engines.
+const (
+	EngineOperator RebalanceEngine = "operator"
+	EngineKudu     RebalanceEngine = "kudu"
+)
+
 // MoveLimits bound the copies of the operator's own mover.
 type MoveLimits struct {
 	// The most copies that one tablet server sends at a time, and the most that it receives. The three limits hold
