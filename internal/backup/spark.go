@@ -105,6 +105,8 @@ func (t *Task) conf(container corev1.Container) map[string]string {
 	conf := map[string]string{
 		"spark.app.name": t.Owner.GetName(), "spark.ui.enabled": "false", "spark.ui.showConsoleProgress": "false", "spark.log.level": "WARN",
 		"spark.driver.memory": fmt.Sprintf("%dm", heap), "spark.jars.ivy": "/tmp/ivy",
+		// Otherwise a task that ends just as another starts is counted only with the next heartbeat.
+		"spark.ui.liveUpdate.period": "0ms",
 		// A task is tried three times, and nothing listens beyond the pod.
 		"spark.master": fmt.Sprintf("local[%d,3]", tasks), "spark.driver.host": "127.0.0.1",
 	}

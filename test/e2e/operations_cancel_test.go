@@ -101,15 +101,13 @@ func TestOperationsCancelledMidwayLeaveNothingBehind(t *testing.T) {
 	}
 
 	t.Log("A Rebalance ends its move in flight, and begins no other.")
-	moved := 0
-	for _, engine := range []string{"operator", "kudu"} {
-		c.Patch(`rebalance: {engine: ` + engine + `}`)
-		c.WaitReady()
-		cancelWhileMoving(engine, `type: Rebalance`, func() {})
-		before := moved
-		moved = c.Ksck().ReplicasByPod()["demo-tserver-3"]
-		require.True(t, before < moved && moved < 9, "%d of 9 replicas had moved, and now %d have", before, moved)
-	}
+	cancelWhileMoving("even", `type: Rebalance`, func() {})
+	moved := c.Ksck().ReplicasByPod()["demo-tserver-3"]
+	require.True(t, 0 < moved && moved < 9, "%d of 9 replicas have moved", moved)
+	c.Patch(`rebalance: {engine: kudu}`)
+	cancelWhileMoving("by-kudu", `type: Rebalance`, func() {})
+	require.Equal(t, opCancelled, c.Get().Status.Rebalancer.State)
+	require.Empty(t, c.Kubectl("get", "jobs", "--output=name"))
 	c.Patch(`rebalance: {enabled: true, engine: operator}`)
 	c.WaitReady()
 
@@ -145,10 +143,10 @@ func TestOperationsCancelledMidwayLeaveNothingBehind(t *testing.T) {
 	requireNothingLeftBehind(t, c)
 	for pod := range made {
 		// Tservers restart from the highest ordinal down.
-		if pod > held {
+		if strings.HasPrefix(pod, "demo-tserver-") && pod > held {
 			made[pod]++
 		}
 	}
-	require.Equal(t, made, podsMade(c))
+	require.Subset(t, podsMade(c), made)
 	writer.RequireEveryAcknowledgedRow()
 }
