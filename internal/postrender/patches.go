@@ -69,12 +69,7 @@ func (m *manifest) patchObject(object *unstructured.Unstructured, change []byte)
 	if err != nil {
 		return nil, err
 	}
-	if change[0] == '{' {
-		text, err = strategicpatch.StrategicMergePatch(text, change, typed)
-	} else {
-		text, err = applyJSONPatch(text, change)
-	}
-	if err != nil {
+	if text, err = applyChange(text, change, typed); err != nil {
 		return nil, err
 	}
 	if len(text) > largestObject {
@@ -94,7 +89,16 @@ func (m *manifest) patchObject(object *unstructured.Unstructured, change []byte)
 	return patched, runtime.DefaultUnstructuredConverter.FromUnstructuredWithValidation(patched.Object, typed, true)
 }
 
-func applyJSONPatch(text, change []byte) ([]byte, error) {
+func applyChange(text, change []byte, typed runtime.Object) (_ []byte, err error) {
+	// The library panics on some mistakes, such as a map in place of a container's name.
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("a value in it has the wrong type (%v)", cause)
+		}
+	}()
+	if change[0] == '{' {
+		return strategicpatch.StrategicMergePatch(text, change, typed)
+	}
 	operations, err := jsonpatch.DecodePatch(change)
 	if err != nil {
 		return nil, err

@@ -92,6 +92,7 @@ func TestPatchesCannotUndoASafetyRule(t *testing.T) {
 		{"StatefulSet", "a: &a " + strings.Repeat("a", 8000) + "\nb: [" + strings.Repeat("*a,", 99) + "]", "aliases"},
 		{"StatefulSet", inPod("{overhead: {cpu: '1e-999999999'}}"), "exponent"},
 		{"StatefulSet", "metadata: {labels: {a: b}}\n---\nspec: {minReadySeconds: 5}", "several YAML documents"},
+		{"StatefulSet", inPod("{containers: [{name: {}}]}"), "wrong type"},
 		{"StatefulSet", "just words", "must be a map"},
 		{"StatefulSet", "a: [", "is not YAML"},
 		{"Ingress", "metadata: {labels: {a: b}}", "matches nothing"},

@@ -86,7 +86,7 @@ func signalContainers(t *testing.T, pod corev1.Pod, signal string) {
 	require.NotEmpty(t, pod.Status.ContainerStatuses, "pod %s has not started", pod.Name)
 	for _, container := range pod.Status.ContainerStatuses {
 		Run(t, "ctr", "--address", filepath.Join(sandbox, pod.Spec.NodeName, "containerd.sock"), "--namespace", "k8s.io",
-			"tasks", "kill", "--signal", signal, strings.TrimPrefix(container.ContainerID, "containerd://"))
+			"tasks", "kill", "--all", "--signal", signal, strings.TrimPrefix(container.ContainerID, "containerd://"))
 	}
 }
 
