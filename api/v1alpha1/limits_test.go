@@ -61,3 +61,14 @@ func TestListsOfTheOtherKindsEndAtTheirLimits(t *testing.T) {
 		require.ErrorContains(t, admit(c.most+1), "Too many", c.spec)
 	}
 }
+
+func TestNamesEndAtTheirLimits(t *testing.T) {
+	for _, c := range []struct {
+		kind, spec string
+		most       int
+	}{{"kuduclusters", "", 31}, {"kudubackups", "cluster: a, storage: {claim: a}", 48}, {"kudurestores", "cluster: a, backup: a", 48}} {
+		a := admissionOf(t, "../../config/crd/bases/kuduoperator.io_"+c.kind+".yaml")
+		require.NoError(t, a.admit(a.object(strings.Repeat("a", c.most), c.spec), nil))
+		require.ErrorContains(t, a.admit(a.object(strings.Repeat("a", c.most+1), c.spec), nil), "at most "+strconv.Itoa(c.most))
+	}
+}
