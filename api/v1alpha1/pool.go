@@ -60,10 +60,12 @@ type Pool struct {
 	PodAnnotations map[string]string `json:"podAnnotations,omitempty"`
 }
 
+// The rule on size avoids string(self) and type(self) == int, which in 16 pools are over the cost budget of Kubernetes 1.30.
+
 // PoolStorage describes how a pool's claims differ from those of tserver.storage.
 type PoolStorage struct {
 	// The size of each data claim. The operator expands the claims when it is raised, and refuses to shrink them.
-	// +kubebuilder:validation:XValidation:rule="quantity(string(self)).compareTo(quantity('1Mi')) >= 0",message="size is below 1Mi: give it a unit, as in 50Gi"
+	// +kubebuilder:validation:XValidation:rule="type(self) in [int] ? self >= 1048576 : quantity(self).compareTo(quantity('1Mi')) >= 0",message="size is below 1Mi: give it a unit, as in 50Gi"
 	// +kubebuilder:validation:XIntOrString
 	// +kubebuilder:validation:MaxLength=32
 	Size *resource.Quantity `json:"size,omitempty"`

@@ -55,11 +55,13 @@ type Claim struct {
 	AccessModes []corev1.PersistentVolumeAccessMode `json:"accessModes,omitempty"`
 }
 
+// The rule on size avoids string(self) and type(self) == int, which in 16 pools are over the cost budget of Kubernetes 1.30.
+
 // WALStorage describes the claim of a tablet server's write-ahead log.
 // +kubebuilder:validation:XValidation:rule="has(self.storageClassName) == has(oldSelf.storageClassName) && (!has(self.storageClassName) || self.storageClassName == oldSelf.storageClassName)",message="storageClassName cannot be set, changed or removed later, because existing claims keep their class. Keep it as it was; tablet servers can move their data to a pool with another class"
 type WALStorage struct {
 	// The size of the claim. The operator expands the claims when it is raised, and refuses to shrink them.
-	// +kubebuilder:validation:XValidation:rule="quantity(string(self)).compareTo(quantity('1Mi')) >= 0",message="size is below 1Mi: give it a unit, as in 50Gi"
+	// +kubebuilder:validation:XValidation:rule="type(self) in [int] ? self >= 1048576 : quantity(self).compareTo(quantity('1Mi')) >= 0",message="size is below 1Mi: give it a unit, as in 50Gi"
 	// +kubebuilder:validation:XIntOrString
 	// +kubebuilder:validation:MaxLength=32
 	Size resource.Quantity `json:"size"`

@@ -6994,8 +6994,8 @@ spec:
                               x-kubernetes-validations:
                               - message: 'size is below 1Mi: give it a unit, as in
                                   50Gi'
-                                rule: quantity(string(self)).compareTo(quantity('1Mi'))
-                                  >= 0
+                                rule: 'type(self) in [int] ? self >= 1048576 : quantity(self).compareTo(quantity(''1Mi''))
+                                  >= 0'
                             storageClassName:
                               description: The StorageClass. An empty string binds
                                 to volumes that have none.
@@ -7018,8 +7018,9 @@ spec:
                                   x-kubernetes-validations:
                                   - message: 'size is below 1Mi: give it a unit, as
                                       in 50Gi'
-                                    rule: quantity(string(self)).compareTo(quantity('1Mi'))
-                                      >= 0
+                                    rule: 'type(self) in [int] ? self >= 1048576 :
+                                      quantity(self).compareTo(quantity(''1Mi''))
+                                      >= 0'
                                 storageClassName:
                                   description: The StorageClass. Without it, that
                                     of the data claims.
@@ -8150,8 +8151,8 @@ spec:
                             x-kubernetes-int-or-string: true
                             x-kubernetes-validations:
                             - message: 'size is below 1Mi: give it a unit, as in 50Gi'
-                              rule: quantity(string(self)).compareTo(quantity('1Mi'))
-                                >= 0
+                              rule: 'type(self) in [int] ? self >= 1048576 : quantity(self).compareTo(quantity(''1Mi''))
+                                >= 0'
                           storageClassName:
                             description: The StorageClass. Without it, that of the
                               data claims.
