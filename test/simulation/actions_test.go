@@ -132,7 +132,9 @@ func (w *world) callKudu(action plan.Action) bool {
 	case plan.SetMaintenance:
 		return leads(a.Leader) && at(a.Leader, func(*instance) {
 			w.checkMaintenance(w.instance(a.UUID), a.On)
-			w.instance(a.UUID).maintenance = a.On
+			if w.instance(a.UUID).maintenance = a.On; a.On {
+				w.strike(w.instance(a.UUID).server)
+			}
 		})
 	case plan.Unregister:
 		return at(a.Master, func(k *instance) { delete(k.registered, w.instance(a.UUID)) })
@@ -155,7 +157,15 @@ func (w *world) removeMaster(gone *member) bool {
 	w.catalog.remove(gone)
 	w.checkMasterRemoval(gone)
 	w.storeMasterConfig(func(m *member) bool { return m.instance == w.catalog.leader })
+	w.strike(pick(w, w.catalog.members...).server)
 	return true
+}
+
+// strike may kill a server at the worst moment, which chance alone would seldom find.
+func (w *world) strike(s *server) {
+	if w.unlucky(20) {
+		w.kill(s)
+	}
 }
 
 func handOff(r *raft, to *instance) bool {

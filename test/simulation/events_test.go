@@ -44,7 +44,7 @@ var events = []event{
 	{"cancel", 2, (*world).cancel},
 	{"table", 6, func(w *world) { w.createTablet(pick(w, 1, 3, 3)) }},
 	{"a person's maintenance", 1, (*world).maintainByHand},
-	{"pod death", 9, (*world).killPod},
+	{"pod death", 9, func(w *world) { w.kill(pick(w, w.servers...)) }},
 	{"wiped disk", 5, (*world).wipeDisk},
 	{"full disk", 2, (*world).fillDisk},
 	{"minutes pass", 3, func(w *world) { w.now = w.now.Add(time.Duration(pick(w, 1, 2, 6)) * time.Minute) }},
@@ -137,8 +137,7 @@ func (w *world) spares(s *server) bool {
 	})
 }
 
-func (w *world) killPod() {
-	s := pick(w, w.servers...)
+func (w *world) kill(s *server) {
 	if !s.runs() || s.doomed() || !w.spares(s) {
 		return
 	}
