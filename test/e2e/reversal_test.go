@@ -29,19 +29,20 @@ func reverseAFlagThatWasRead(t *testing.T, c *harness.Cluster) {
 	c.Kubectl("create", "poddisruptionbudget", "hold", "--selector=app.kubernetes.io/component=tserver", "--min-available=1")
 	c.Patch(`tserver: {flags: {` + flag + `: 7}}`)
 	c.WaitForStep("RestartTServers")
+	c.Patch(`paused: true`)
+	c.WaitForStatus("the pause", func(status v1alpha1.KuduClusterStatus) bool { return status.ObservedGeneration == c.Get().Generation })
 	// A change of the pod makes the kubelet update its files.
 	c.Kubectl("annotate", "pod/"+pod, "files=new")
 	waitUntil(t, "the pod to see the edit", func() bool {
 		return strings.Contains(c.Kubectl("exec", pod, "--", "cat", "/etc/kudu/tserver.flags"), flag)
 	})
-	uid := c.Pods()[pod].UID
 	c.KillServer(pod)
-	c.WaitReady()
+	c.Kubectl("wait", "--for=jsonpath={.status.containerStatuses[0].restartCount}=1", "--timeout=5m", "pod/"+pod)
+	c.Kubectl("wait", "--for=condition=ContainersReady", "--timeout=5m", "pod/"+pod)
 	require.Equal(t, "7", flagOf(t, c, pod, flag))
-	require.Equal(t, uid, c.Pods()[pod].UID)
 
 	c.Kubectl("delete", "poddisruptionbudget", "hold")
-	c.Patch(`tserver: {flags: {` + flag + `: null}}`)
+	c.Patch(`{paused: false, tserver: {flags: {` + flag + `: null}}}`)
 	c.WaitReady()
 	require.Equal(t, original, flagOf(t, c, pod, flag))
 }

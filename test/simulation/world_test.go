@@ -67,7 +67,7 @@ func newWorld(seed uint64) *world {
 	size := *resource.NewQuantity(diskSize, resource.BinarySI)
 	w.created, w.generation, w.spec = w.now, 1, &v1alpha1.KuduClusterSpec{
 		Image: v1alpha1.Image{Repository: "kudu", Tag: "1.18.0"}, ClusterDomain: "local",
-		Master:  v1alpha1.Master{Replicas: pick[int32](w, 1, 3, 3), Storage: v1alpha1.MasterStorage{Size: size}},
+		Master:  v1alpha1.Master{Replicas: pick[int32](w, 1, 1, 3, 3, 3, 5), Storage: v1alpha1.MasterStorage{Size: size}},
 		TServer: v1alpha1.TServer{Replicas: pick[int32](w, 3, 4, 5), Storage: v1alpha1.TServerStorage{Size: size, DataDisks: 1}, Pools: map[string]v1alpha1.Pool{}},
 	}
 	w.spec.Flags, w.earlier = v1alpha1.Flags{liveFlag: {Raw: []byte("0")}, startFlag: {Raw: []byte("0")}}, w.spec
