@@ -37,6 +37,7 @@ func (v *view) doChores() {
 	v.recordOnClaims()
 	v.recordIdentities()
 	v.refreshMasterFiles()
+	v.settleListedMaster()
 	v.correctStamps()
 	v.unretire()
 	v.growClaims()

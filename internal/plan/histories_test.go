@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -96,4 +97,32 @@ func TestMastersListStaysLongUntilEveryMemberHasStoredTheRemoval(t *testing.T) {
 	f.crash(master, 1, time.Second, "killed")
 	require.Empty(t, f.notes(cluster.NoteMasters))
 	require.Equal(t, "Waiting for demo-master-1 to be up and to catch up", f.step().Message)
+}
+
+func TestRebuildOfAMasterDoesNotWaitForEverForOneThatWasRemoved(t *testing.T) {
+	f := settled(t, 5, 3)
+	f.Kudu.MasterConfig, f.claim(master, 1).Deleting = f.Kudu.MasterConfig[:4], true
+	require.Equal(t, "Waiting for demo-master-4 to be up and to catch up", f.step().Message)
+	require.Equal(t, []string{"delete demo-master-4"}, f.stopped(), "it is wanted, and joins only as it starts")
+
+	f.Spec.Master.Replicas = 3
+	require.Empty(t, f.stopped())
+	require.Equal(t, map[string]string{"data-0-demo-master-0": "0,1,2,3"}, f.notes(cluster.NoteMasters))
+}
+
+func TestRebuildOfAMasterGivesWayWhileAnotherIsOffTheList(t *testing.T) {
+	f := settled(t, 5, 3)
+	f.Spec.Master.Replicas, f.claim(master, 4).Deleting = 3, true
+	f.Kudu.MasterConfig, f.claim(master, 0).Notes[cluster.NoteMasters] = slices.Delete(f.Kudu.MasterConfig, 2, 3), "0,1,3,4"
+	require.Equal(t, changeMasters.name, f.decide().Plan.Operation)
+}
+
+func TestMastersNeverShrinkToOneWhoseClaimWasDeleted(t *testing.T) {
+	f := settled(t, 2, 3)
+	f.Spec.Master.Replicas = 1
+	require.Len(t, actions[RemoveMaster](f), 1)
+
+	f.claim(master, 0).Deleting = true
+	require.Empty(t, actions[RemoveMaster](f))
+	f.requireStall("OnlyCopy", "Raise spec.master.replicas to 3")
 }

@@ -139,6 +139,22 @@ func (v *view) shortenMasterList() *turn {
 	return doing("Shortening the masters' list", v.recordMasters(v.members()))
 }
 
+// settleListedMaster has a listed master that is no member join, or leave the list. Any operation may be waiting for that.
+func (v *view) settleListedMaster() {
+	outside := without(v.held.MasterList, v.members())
+	if !v.led() || v.members() == nil || len(outside) != 1 {
+		return
+	}
+	switch server := v.Server(cluster.MasterGroup, outside[0]); {
+	case server.Ordinal >= int(v.Spec.Master.Replicas):
+		if now := v.shortenMasterList(); now != nil {
+			v.schedule(Task{Name: "ShortenMasterList", Actions: now.task.Actions})
+		}
+	case server.Ordinal == v.held.MayJoin && server.Pod.Serves() && v.Now.Sub(server.Pod.Since) > joinPatience:
+		v.schedule(Task{Name: "RestartUnjoinedMaster", Actions: []Action{DeletePod{server}}})
+	}
+}
+
 func without(ordinals, others []int) []int {
 	return filter(ordinals, func(ordinal int) bool { return !slices.Contains(others, ordinal) })
 }

@@ -88,11 +88,7 @@ var joinMaster = step{"JoinMaster", func(v *view) *turn {
 	if v.held.MayJoin == cluster.NoMaster {
 		return nil
 	}
-	server := v.Server(cluster.MasterGroup, v.held.MayJoin)
-	if _, member := v.Kudu.MemberAt(server.Address); !member && server.Pod.Serves() && v.Now.Sub(server.Pod.Since) > joinPatience {
-		return doing("Restarting "+server.Name+", which has not joined", []Action{DeletePod{server}})
-	}
-	return waiting("Waiting for %s to copy the catalog and vote", server.Name)
+	return waiting("Waiting for %s to copy the catalog and vote", v.Server(cluster.MasterGroup, v.held.MayJoin).Name)
 }}
 
 var restartTServersForMasters = step{"RestartTServers", func(v *view) *turn {
@@ -144,6 +140,9 @@ var removeMaster = step{"RemoveMaster", func(v *view) *turn {
 	for _, server := range v.Snapshot.Servers(cluster.MasterGroup, int(v.Spec.Master.Replicas)) {
 		if !v.caughtUp(server) {
 			return blocked(ruleMastersKeep, "Waiting for %s to be up and to catch up", server.Name)
+		}
+		if len(list) <= 3 && hasDeletedClaim(server) {
+			return blocked(ruleMastersKeep, "%s is needed, because the claim of %s was deleted. Set spec.master.replicas to 3 until it is rebuilt", victim.Name, server.Name)
 		}
 	}
 	// It stays up until it is out of the config, since of two masters neither can be spared.

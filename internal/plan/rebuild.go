@@ -12,8 +12,12 @@ import (
 // rebuild gives one server at a time new, empty disks: because its claim was deleted, because
 // its volume is tied to a node that it can no longer use, or because a KuduOperation asks for it.
 var rebuild = operation{
-	name:    "Rebuild",
-	wanted:  func(v *view) bool { return len(v.nextToRebuild()) > 0 },
+	name: "Rebuild",
+	wanted: func(v *view) bool {
+		// A master outside the list uses up the disruption budget until ChangeMasters has dealt with it.
+		due := v.nextToRebuild()
+		return len(due) > 0 && !slices.ContainsFunc(v.running(due[0].Role), v.isUnlisted)
+	},
 	refusal: (*view).rebuildRefusal,
 	steps:   always(emptyServer, replaceDisks, startServers, evenOutReplicas, evenOutLeaders),
 }

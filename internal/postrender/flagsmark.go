@@ -21,7 +21,8 @@ func markFlags(m *manifest) error {
 	files, _ := config.Object["data"].(map[string]any)
 	for group := range m.statefulSets() {
 		text, _ := files[string(group)+".flags"].(string)
-		digest, err := Digest(text)
+		// A tserver's list of masters is a flag too, which the start script adds.
+		digest, err := Digest([]any{text, m.Groups[group].Start.Masters})
 		if err != nil {
 			return err
 		}

@@ -22,3 +22,13 @@ func TestTheMarkChangesWithAGroupsFlagsAndKeepsTheSpecsNames(t *testing.T) {
 	require.Equal(t, master, sameMaster)
 	require.NotEqual(t, tserver, otherTServer)
 }
+
+func TestATServersMarkChangesWithItsListOfMasters(t *testing.T) {
+	manifest := renderChart(t, "")
+	mark := func(masters int) string {
+		_, rendered, err := run(manifest, Input{Groups: map[cluster.GroupID]GroupInput{cluster.BaseGroup: {Start: cluster.Start{Masters: masters}}}})
+		require.NoError(t, err)
+		return rendered[cluster.BaseGroup].Flags[cluster.FlagsMarkFlag]
+	}
+	require.NotEqual(t, mark(2), mark(3))
+}

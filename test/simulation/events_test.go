@@ -200,7 +200,7 @@ func (w *world) calmDown() {
 		}
 	}
 	for _, k := range w.instances {
-		k.fullSince = time.Time{}
+		k.fullSince, k.excusedAt = time.Time{}, w.now
 		if k.personsMaintenance {
 			k.maintenance, k.personsMaintenance = false, false
 		}

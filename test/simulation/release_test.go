@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"reflect"
+	"strconv"
 
 	"kuduoperator.io/kudu-operator/api/v1alpha1"
 	"kuduoperator.io/kudu-operator/internal/cluster"
@@ -32,7 +33,8 @@ func render(spec *v1alpha1.KuduClusterSpec, held cluster.Held) *files {
 			start.Template, start.Masters = spec.Master.PriorityClassName, 0
 			start.Flags[replicasFlag] = fmt.Sprint(held.TargetTServers >= 3)
 		}
-		start.Asked, start.Flags[cluster.FlagsMarkFlag] = start.Template, cluster.FlagsMarkPrefix+start.Flags[liveFlag]+"/"+start.Flags[startFlag]+start.Flags[replicasFlag]
+		start.Asked = start.Template
+		start.Flags[cluster.FlagsMarkFlag] = cluster.FlagsMarkPrefix+start.Flags[liveFlag]+"/"+start.Flags[startFlag]+start.Flags[replicasFlag]+"/"+strconv.Itoa(start.Masters)
 		f.rendered[group] = start
 	}
 	return f

@@ -32,11 +32,16 @@ func (w *world) checkAlways() {
 			w.require(!k.server.pod.QuiescedAt.IsZero(), "MarksAreRecorded", "%s is quiesced without a note", k.server.name)
 		}
 		blocksHealing := k.maintenance && !k.personsMaintenance && !k.running && w.now.Sub(k.downSince) > kuduPatience && len(w.raftsOn(k)) > 0
-		if !blocksHealing || w.stormy || w.catalog.leader == nil {
+		if !blocksHealing || w.stormy || w.catalog.leader == nil || w.outageIsNews(k) {
 			k.excusedAt = w.now
 		}
 		w.require(w.now.Sub(k.excusedAt) < time.Minute, "KuduMayHeal", "%s is long dead, and still in maintenance mode", k.server.name)
 	}
+}
+
+// outageIsNews says that nothing tells how long a tserver has been down, as after a hibernation. Kudu too counts anew.
+func (w *world) outageIsNews(k *instance) bool {
+	return w.catalog.leader.registered[k] == "" && k.server.pod != nil && w.now.Sub(k.server.pod.Created) < kuduPatience
 }
 
 // checkKnowledge comes before a destructive step, which needs a reading that lacks none of the operator's earlier changes.
@@ -94,8 +99,8 @@ func (w *world) checkStop(s *server) {
 	if !s.runs() || s.pod.Deleting || w.surprised() || s.kudu.behind {
 		return
 	}
-	w.checkKnowledge(s)
 	for _, r := range w.raftsOn(s.kudu) {
+		w.checkKnowledge(s)
 		kept := !r.redundant() || r.majority(func(m *member) bool { return m.server != s && m.sound() })
 		w.require(kept, "MajoritiesAreKept", "%s is stopped, and %s needs it", s.name, r.name)
 	}
@@ -104,9 +109,9 @@ func (w *world) checkStop(s *server) {
 
 func (w *world) hasReasonToRestart(s *server) bool {
 	has, wants := s.pod.Started, w.files.rendered[s.group]
-	changed := has.Image != wants.Image || has.Template != wants.Template || s.kudu.flags[startFlag] != wants.Flags[startFlag] || has.Masters < wants.Masters
+	changed := has.Image != wants.Image || has.Template != wants.Template || has.Flags[startFlag] != wants.Flags[startFlag] || has.Masters < wants.Masters
 	// Nothing tells which flags a container has that started between two edits, so even a live one takes a restart.
-	changed = changed || s.kudu.flags[cluster.FlagsMarkFlag] != has.Flags[cluster.FlagsMarkFlag] && !w.hasWantedFlags(s.kudu)
+	changed = changed || !slices.Contains([]string{has.Flags[cluster.FlagsMarkFlag], wants.Flags[cluster.FlagsMarkFlag]}, s.kudu.flags[cluster.FlagsMarkFlag])
 	asked := slices.ContainsFunc(w.requests, func(r *v1alpha1.KuduOperation) bool {
 		return slices.Contains(r.Status.Targets, v1alpha1.OperationTarget{Server: s.name, PodUID: s.pod.UID})
 	})
