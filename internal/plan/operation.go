@@ -64,7 +64,7 @@ func doing(message string, actions []Action, events ...Event) *turn {
 // runOperation takes one turn of the operation that is due, and returns the server that it is about to stop.
 func (v *view) runOperation() string {
 	// This decision stops a mover that serves a withdrawn request. Only a reading after that shows all that it has begun.
-	if v.Mover != nil && v.Mover.Goal.Scope != v.scope() {
+	if v.moverIsOutdated() {
 		v.Fresh = false
 	}
 	var due, begun, last []operation
@@ -97,6 +97,8 @@ func (v *view) runOperation() string {
 func (v *view) scope() string {
 	return fmt.Sprint(v.wanted, v.count, v.evensOut(), v.Generation, v.requestScope())
 }
+
+func (v *view) moverIsOutdated() bool { return v.Mover != nil && v.Mover.Goal.Scope != v.scope() }
 
 func (v *view) lastOperation() string {
 	if v.Status.Plan == nil {
@@ -167,6 +169,10 @@ func (v *view) describe(name string, steps []step, current int, now *turn) *v1al
 	plan := &v1alpha1.Plan{Operation: name, TServers: int32(v.wanted)}
 	for i, s := range steps {
 		entry := v1alpha1.Step{Name: s.name, State: v1alpha1.StepPending, Progress: v.lastStep(name, s.name).Progress.DeepCopy()}
+		// What that mover leaves undone must not count as done.
+		if entry.Progress != nil && v.moverIsOutdated() && s.name == v.Mover.Goal.Step {
+			entry.Progress = &v1alpha1.Progress{Done: entry.Progress.Done, Total: entry.Progress.Done}
+		}
 		switch {
 		case i < current:
 			entry.State = v1alpha1.StepDone

@@ -99,6 +99,7 @@ func TestARebalanceRunsThoughTheSpecTurnsItOffAndLeavesNothingPending(t *testing
 	r.Spec.Cancel, f.Status.Plan, f.Mover = true, running.Plan, &cluster.Mover{Goal: running.Goal}
 	require.NotEqual(t, running.Goal, f.decide().Goal, "the mover must stop")
 	require.NotNil(t, f.decide().Plan, "the reading may be older than the mover's first move")
+	require.Equal(t, &v1alpha1.Progress{}, f.decide().Plan.Steps[1].Progress, "a move that is given up is not done")
 	f.Mover, f.Kudu.Problem = nil, "no leader answered"
 	require.NotNil(t, f.decide().Plan, "the reading may lack the tablet that moves")
 	f.Kudu.Problem, f.Kudu.Tablets[0].Members[0].Leaving = "", true
