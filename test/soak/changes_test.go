@@ -4,8 +4,11 @@ package soak
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"kuduoperator.io/kudu-operator/api/v1alpha1"
 )
@@ -16,6 +19,7 @@ const (
 
 	poolName          = "other"
 	restartAnnotation = "soak-restart"
+	unplanned         = "a change that has no plan yet"
 )
 
 // wanted is the soak's own record of what it has asked for.
@@ -109,9 +113,21 @@ func (s *soak) underWay() string {
 		}
 	}
 	if queued || cluster.Status.ObservedGeneration != cluster.Generation {
-		return "a change that has no plan yet"
+		return unplanned
 	}
 	return ""
+}
+
+func (s *soak) mastersAreToRestart(pods map[string]corev1.Pod) bool {
+	asked := func(o v1alpha1.KuduOperation) bool {
+		return !o.Status.Phase.Finished() && o.Spec.Restart.Role == master
+	}
+	outdated := func(pod corev1.Pod) bool { return roleOf(pod) == master && s.want.outdates(pod) }
+	return slices.ContainsFunc(s.operations(), asked) || slices.ContainsFunc(slices.Collect(maps.Values(pods)), outdated)
+}
+
+func (w wanted) outdates(pod corev1.Pod) bool {
+	return pod.Annotations[restartAnnotation] != w.restarts[roleOf(pod)]
 }
 
 func (s *soak) operations() []v1alpha1.KuduOperation {

@@ -28,13 +28,11 @@ type victim struct {
 	report ksck
 }
 
-// An effect says how to see that a fault has taken hold, and how to end it.
+// An effect is that of a fault that lasts. Any other is verified as it strikes.
 type effect struct {
-	// verify is called at the end of the round. Without it, the fault was verified as it struck.
+	// verify shows, at the end of the round, that the server is still out of reach.
 	verify func() error
 	undo   func()
-	// silences says that the server has been out of reach ever since the strike, if verify agrees.
-	silences bool
 }
 
 // A serverFault returns an error if it missed, as when the server had just stopped.
@@ -80,7 +78,7 @@ func freeze(_ *soak, v victim) (effect, error) {
 	}
 	// The signal fails only if the pod has gone meanwhile.
 	undo := func() { _ = v.kudu.Signal(syscall.SIGCONT) }
-	return effect{verify, undo, true}, v.kudu.Signal(syscall.SIGSTOP)
+	return effect{verify, undo}, v.kudu.Signal(syscall.SIGSTOP)
 }
 
 // The web port stays open, so that the pod stays Ready as in a real partition, and no disruption budget helps.
@@ -111,7 +109,7 @@ func cutOff(s *soak, v victim) (effect, error) {
 		}
 		return nil
 	}
-	return effect{verify, func() { assert.NoError(s.t, errors.Join(nft("delete table inet soak"), network.Close())) }, true}, nil
+	return effect{verify, func() { assert.NoError(s.t, errors.Join(nft("delete table inet soak"), network.Close())) }}, nil
 }
 
 func wipeDisk(s *soak, v victim) (effect, error) {
@@ -139,7 +137,13 @@ func fillDisk(s *soak, v victim) (effect, error) {
 	free := s.FillClaim(v.claim(), 0)
 	// If this fails, Kudu's own writes may still do it.
 	_, _ = harness.Try("kudu", "tablet", "leader_step_down", s.MasterAddresses(), v.report.Tablets[i].ID, "--timeout_ms=3000")
-	return effect{verify: v.kudu.requireEnded, undo: free}, nil
+	for deadline := time.Now().Add(time.Second); v.kudu.state() != ""; time.Sleep(silence / 10) {
+		if time.Now().After(deadline) {
+			free()
+			return effect{}, errors.New("its Kudu runs on")
+		}
+	}
+	return effect{v.kudu.requireEnded, free}, nil
 }
 
 func (v victim) claim() string { return "data-0-" + v.pod.Name }

@@ -5,6 +5,8 @@ package soak
 import (
 	"maps"
 	"slices"
+	"strings"
+	"syscall"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -41,31 +43,54 @@ func newServerLane(role string) *serverLane {
 
 // strike returns the fault if it lasts.
 func (l *serverLane) strike(s *soak, report ksck) *blow {
-	// Read last, so that a restart which the operator has begun since ksck is seen.
-	step, pods := s.underWay(), s.Pods()
-	if step == "" || len(l.faults.kinds) == 0 {
+	if len(l.faults.kinds) == 0 || len(l.victims(s, report, s.Pods())) == 0 || !l.rest.over(max(0, s.between(-4*time.Second, 2*time.Second))) {
 		return nil
 	}
-	var victims []victim
-	for _, name := range slices.Sorted(maps.Keys(pods)) {
-		if pod := pods[name]; roleOf(pod) == l.role && pod.DeletionTimestamp == nil && report.survivesLossOf(pod, pods, step) {
-			if kudu, err := processIn(pod, "run"); err == nil {
-				victims = append(victims, victim{pod, kudu, report})
-			}
-		}
+	defer s.holdOperator()()
+	step, pods := s.underWay(), s.Pods()
+	victims := l.victims(s, report, pods)
+	if step == "" || len(victims) == 0 {
+		return nil
 	}
-	if len(victims) == 0 || !l.rest.over(max(0, s.between(-2*time.Second, 3*time.Second))) {
+	b := &blow{step: step, victim: victim{pod: victims[s.chance.IntN(len(victims))], report: report}, pods: pods}
+	var err error
+	if b.victim.kudu, err = processIn(b.victim.pod, "run"); err != nil {
 		return nil
 	}
 	fault := l.faults.deal()
-	b := &blow{name: l.role + ": " + fault.String(), step: step, victim: victims[s.chance.IntN(len(victims))], pods: pods}
+	b.name = l.role + ": " + fault.String()
 	s.log("strike: %s %s, during %s", fault, b.victim.pod.Name, step)
-	var err error
-	if b.effect, err = fault.strike(s, b.victim); err != nil || b.verify == nil {
+	if b.effect, err = fault.strike(s, b.victim); err != nil || b.undo == nil {
 		s.count(b.name, step, err)
 		return nil
 	}
 	return b
+}
+
+// victims returns the pods that Kudu can do without.
+func (l *serverLane) victims(s *soak, report ksck, pods map[string]corev1.Pod) (victims []corev1.Pod) {
+	// Nothing announces a master's eviction, so one may be on its way. Five survive both.
+	if l.role == master && len(report.masterVoters()) < 5 && s.mastersAreToRestart(pods) {
+		return nil
+	}
+	for _, name := range slices.Sorted(maps.Keys(pods)) {
+		if pod := pods[name]; roleOf(pod) == l.role && pod.DeletionTimestamp == nil && report.survivesLossOf(pod, pods) {
+			victims = append(victims, pod)
+		}
+	}
+	return victims
+}
+
+// holdOperator keeps a tserver's restart from beginning between the soak's last look and its strike, which would
+// make two faults at once. What the operator does afterwards is its own responsibility.
+func (s *soak) holdOperator() (release func()) {
+	_, operator, err := s.leader()
+	if step := s.underWay(); err != nil || step != unplanned && !strings.HasSuffix(step, "/RestartTServers") {
+		return func() {}
+	}
+	// The signals fail only if it has ended.
+	_ = operator.Signal(syscall.SIGSTOP)
+	return func() { _ = operator.Signal(syscall.SIGCONT) }
 }
 
 // A blow is a fault that is in force.
@@ -83,7 +108,7 @@ func (b *blow) judge(s *soak) {
 	pods, claims := s.Pods(), s.Claims()
 	missed := b.verify()
 	s.count(b.name, b.step, missed)
-	if missed != nil || !b.silences {
+	if missed != nil {
 		return
 	}
 	for _, name := range b.victim.report.neededWithout(b.victim.pod) {

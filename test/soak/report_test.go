@@ -67,7 +67,7 @@ func (c counts) tables() string {
 		fmt.Fprintf(table, "\nSettled %d times: median %.0f s, longest %.0f s\n", len(times), times[len(times)/2].Seconds(), slices.Max(times).Seconds())
 	}
 	if len(c.vitals) > 0 {
-		fmt.Fprintf(table, "\nOne operator process\tfloor at first\tfloor at last\tpeak\n  %s\n", strings.Join(c.vitals, "\n  "))
+		fmt.Fprintf(table, "\nOne operator process\tearly floor\tlate floor\tpeak\n  %s\n", strings.Join(c.vitals, "\n  "))
 	}
 	_ = table.Flush() // It writes to memory.
 	return text.String()

@@ -59,7 +59,7 @@ func (s *soak) checkObjects() error {
 		return fmt.Errorf("the pods are %v, and not %v", running, servers)
 	}
 	for name, pod := range pods {
-		if !steady(pod) || pod.Annotations[restartAnnotation] != s.want.restarts[roleOf(pod)] {
+		if !steady(pod) || s.want.outdates(pod) {
 			return fmt.Errorf("%s is outdated, unready or noted as quiesced", name)
 		}
 	}

@@ -60,6 +60,7 @@ type soak struct {
 	lanes   []*serverLane
 	want    wanted
 	counts  counts
+	vitals  vitals
 }
 
 func TestSoak(t *testing.T) {
@@ -83,6 +84,7 @@ func TestSoak(t *testing.T) {
 	_ = s.writer.TryStop()
 	s.writer.RequireEveryAcknowledgedRow()
 	s.CLI("cluster", "ksck", "--checksum_scan")
+	s.vitals.requireFlat(s)
 }
 
 func chosenStages() (stages []stage) {
@@ -118,19 +120,16 @@ func start(t *testing.T) *soak {
 func (s *soak) runStage(stage stage, end float64) {
 	s.log("stage: %s", stage.name)
 	s.runOperators(stage.operators)
-	control, health := &controlLane{faults: newDeck(stage.name, stage.control)}, &vitals{}
+	control := &controlLane{faults: newDeck(stage.name, stage.control)}
 	for s.progress() < end {
 		s.change()
 		for began := time.Now(); s.progress() < end && time.Since(began) < longestEpisode && s.underWay() != ""; {
 			s.round(control)
 			if stage.control == nil {
-				health.sample(s)
+				s.vitals.sample(s)
 			}
 		}
 		s.settle()
-	}
-	if stage.control == nil {
-		health.requireFlat(s)
 	}
 }
 
@@ -156,7 +155,7 @@ func (s *soak) round(control *controlLane) {
 	if s.chance.IntN(roundsPerInterruption) == 0 {
 		s.change()
 	}
-	s.pause(2*time.Second, 6*time.Second)
+	s.pause(2*time.Second, 5*time.Second)
 	for _, blow := range lasting {
 		blow.judge(s)
 	}

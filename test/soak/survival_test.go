@@ -32,14 +32,10 @@ func (s *soak) readKsck() (report ksck) {
 }
 
 // survivesLossOf says that the victim would be the only voter to be missing from any Raft config of its role.
-func (k ksck) survivesLossOf(victim corev1.Pod, pods map[string]corev1.Pod, step string) bool {
+func (k ksck) survivesLossOf(victim corev1.Pod, pods map[string]corev1.Pod) bool {
 	if roleOf(victim) == master {
 		voters := k.masterVoters()
-		// Nothing announces a master's eviction, so one may be on its way. Five survive both.
-		if len(voters) < 3 || len(voters) < 5 && strings.HasSuffix(step, "/RestartMasters") {
-			return false
-		}
-		return !slices.ContainsFunc(voters, func(name string) bool { return name != victim.Name && !steady(pods[name]) })
+		return len(voters) >= 3 && !slices.ContainsFunc(voters, func(name string) bool { return name != victim.Name && !steady(pods[name]) })
 	}
 	for _, tablet := range k.Tablets {
 		if len(votersOf(tablet)) < 3 {

@@ -17,7 +17,7 @@ import (
 
 const (
 	mebibyte = 1 << 20
-	// With fewer, a third of them may not include a moment in which the operator is idle.
+	// With fewer, a quarter of them may not include a moment in which the operator is idle.
 	fewestSamples = 30
 )
 
@@ -58,7 +58,8 @@ func (v *vitals) sample(s *soak) {
 	}
 }
 
-// requireFlat compares the lowest values of the first and the last third: work comes and goes, and a leak raises the floor.
+// requireFlat compares the lowest values of the second and the last quarter, since work comes
+// and goes, and a leak raises the floor. The first quarter warms the operator up.
 func (v *vitals) requireFlat(s *soak) {
 	starts := v.samples["process_start_time_seconds"]
 	if len(starts) < fewestSamples {
@@ -68,9 +69,9 @@ func (v *vitals) requireFlat(s *soak) {
 	require.Equal(s.t, starts[0], starts[len(starts)-1], "the operator has restarted by itself")
 	require.Equal(s.t, []float64{0}, slices.Compact(v.samples[`controller_runtime_reconcile_panics_total{controller="kuducluster"}`]), "panics")
 	for _, gauge := range gauges {
-		values, third := v.samples[gauge.metric], len(starts)/3
+		values, quarter := v.samples[gauge.metric], len(starts)/4
 		require.Len(s.t, values, len(starts), gauge.metric)
-		first, last := slices.Min(values[:third])/gauge.unit, slices.Min(values[len(values)-third:])/gauge.unit
+		first, last := slices.Min(values[quarter:2*quarter])/gauge.unit, slices.Min(values[len(values)-quarter:])/gauge.unit
 		s.counts.vitals = append(s.counts.vitals, fmt.Sprintf("%s\t%.1f\t%.1f\t%.1f", gauge.name, first, last, slices.Max(values)/gauge.unit))
 		assert.LessOrEqual(s.t, last, first+gauge.slack, "the operator leaks: %s", gauge.name)
 	}
