@@ -141,5 +141,10 @@ func (s *soak) requireNoOperatorCrash() {
 				require.True(s.t, expected, "%s crashed: %s", pod.Name, last)
 			}
 		}
+		// A pod that has just been killed may have no log to give.
+		log, _ := harness.Try("kubectl", "logs", "--namespace", pod.Namespace, pod.Name, "--since-time", s.began.Format(time.RFC3339))
+		for line := range strings.Lines(log) {
+			require.NotContains(s.t, line, "a panic", "%s has outlived a panic", pod.Name)
+		}
 	}
 }

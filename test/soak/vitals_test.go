@@ -67,7 +67,6 @@ func (v *vitals) requireFlat(s *soak) {
 		return
 	}
 	require.Equal(s.t, starts[0], starts[len(starts)-1], "the operator has restarted by itself")
-	require.Equal(s.t, []float64{0}, slices.Compact(v.samples[`controller_runtime_reconcile_panics_total{controller="kuducluster"}`]), "panics")
 	for _, gauge := range gauges {
 		values, quarter := v.samples[gauge.metric], len(starts)/4
 		require.Len(s.t, values, len(starts), gauge.metric)
