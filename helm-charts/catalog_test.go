@@ -80,6 +80,18 @@ func TestAnEmptyMasterRefusesAtOnceAndThenWaitsForAWhile(t *testing.T) {
 	assert.Subset(t, s.start(), []string{"--master_addresses=" + addresses(2), "--fresh=1"})
 }
 
+func TestAMasterThatLosesASecondDiskRefusesAtOnceAgain(t *testing.T) {
+	s := newServer(t, "demo-master-1", founded)
+	s.program("sleep", `echo >>"$ROOT/slept"`)
+	s.requireRefusal("EmptyMaster:")
+	s.create(wholeCatalog...)
+	s.start()
+
+	s.remove("data-0/wal")
+	s.requireRefusal("EmptyMaster:")
+	assert.NoFileExists(t, s.path("slept"))
+}
+
 func TestAnInterruptedFirstStartIsSetAside(t *testing.T) {
 	for done := 1; done <= len(firstSteps); done++ {
 		s := newServer(t, "demo-master-0", "")

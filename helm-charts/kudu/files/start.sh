@@ -123,6 +123,8 @@ main() {
   wait_for_external_address
   if [[ $role == master ]]; then
     if has_catalog; then masters=$(<"$config/masters"); else prepare_empty_master; fi
+    # The operator learns of the next lost disk only from a new first refusal.
+    rm -f "$scratch/refused-empty"
     flags+=("--master_addresses=$masters")
     if ! may_add_itself; then flags+=(--master_auto_join_cluster=false); fi
   else
