@@ -38,7 +38,7 @@ func TestEveryPageIsListedAndItsLinksResolve(t *testing.T) {
 	require.NoError(t, err)
 	require.NotEmpty(t, pages)
 	for _, page := range pages {
-		assert.True(t, strings.Contains(prose(t, "README.md"), "]("+page+")"), "README.md does not list %s", page)
+		assert.Contains(t, prose(t, "README.md"), "]("+page+")", "README.md does not list %s", page)
 	}
 	for _, page := range append(pages, "README.md", "CHANGELOG.md", "CONTRIBUTING.md") {
 		for _, link := range relativeLink.FindAllStringSubmatch(prose(t, page), -1) {
