@@ -85,3 +85,26 @@ func TestEmptySoleMasterStopsAndRunbookRecoversIt(t *testing.T) {
 	writer.RequireEveryAcknowledgedRow()
 	c.RequireKsckClean()
 }
+
+func TestRunbooksWorkWithKerberosAndOtherPorts(t *testing.T) {
+	t.Parallel()
+	realm := harness.NewKerberos(t, "demo-master-0", "demo-master-1", "demo-master-2", "demo-tserver-0", "demo-tserver-1", "demo-tserver-2")
+	c := harness.NewCluster(t, realm.Option(), harness.Spec(`{master: {ports: {rpc: 17051}}, tserver: {ports: {rpc: 17050}}}`))
+	writer := writeSomeRows(c, events)
+
+	wipeTogether(c, "demo-master-0", "demo-master-1", "demo-tserver-1", "demo-tserver-2")
+	requireNoCatalogIsServed(t, c)
+	followRunbook(t, c, "A majority of the masters has lost its catalog")
+	waitStalled(c, "TabletLost")
+	followRunbook(t, c, "A tablet has lost its majority")
+	c.WaitReady()
+	writer.RequireEveryAcknowledgedRow()
+
+	wipeTogether(c, "demo-master-0", "demo-master-1", "demo-master-2")
+	requireNoCatalogIsServed(t, c)
+	followRunbook(t, c, "No master has the catalog")
+	c.WaitReady()
+	writer.RequireEveryAcknowledgedRow()
+	c.RequireKsckClean()
+	require.Contains(t, followRunbook(t, c, "Look at a server's disks"), "Total live blocks")
+}
