@@ -3,13 +3,14 @@
 package e2e
 
 import (
-	"encoding/json"
-	"os"
+	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
-	"sigs.k8s.io/yaml"
+	"k8s.io/apimachinery/pkg/api/meta"
 
 	"kuduoperator.io/kudu-operator/api/v1alpha1"
 	"kuduoperator.io/kudu-operator/test/harness"
@@ -17,12 +18,8 @@ import (
 
 func TestTheProductionSampleLosesAZoneAndNoRow(t *testing.T) {
 	t.Parallel()
-	text, err := os.ReadFile(harness.RepoPath("config/samples/production.yaml"))
-	require.NoError(t, err)
-	var sample struct{ Spec json.RawMessage }
-	require.NoError(t, yaml.Unmarshal(text, &sample))
 	const fits = "{resources: {requests: {cpu: 10m, memory: 64Mi}, limits: {memory: 1Gi}}, storage: {size: 1Gi}}"
-	c := harness.NewCluster(t, harness.Spec(string(sample.Spec)), harness.Spec("{deletionPolicy: Retain, master: "+fits+", tserver: "+fits+"}"))
+	c := harness.NewCluster(t, harness.Sample(t, "production.yaml"), harness.Spec("{deletionPolicy: Retain, master: "+fits+", tserver: "+fits+"}"))
 	writer := c.StartWriter()
 	c.WaitForCondition(v1alpha1.ConditionFaultTolerant, "Spread")
 	require.Equal(t, "/zone-2", c.Locations()["demo-tserver-b-1"])
@@ -62,6 +59,7 @@ func TestZonesAreLearntFromNodesAndKeptWhileDataMovesToAnotherClass(t *testing.T
 		c.RequireSpreadOverZones()
 	}
 	requireLocationsOfNodes()
+	requireEvenOnlyWithinZones(t, c, "holds 8 replicas and")
 
 	master := map[string]harness.PodRun{"demo-master-0": c.PodRuns()["demo-master-0"]}
 	writer := c.StartWriter()
@@ -94,4 +92,78 @@ func TestARemovedPoolIsDrainedEvenByAClusterThatNeverHadIt(t *testing.T) {
 	require.Len(t, c.Claims(), 2)
 	c.RequireKsckClean()
 	rows.RequireEveryAcknowledgedRow()
+}
+
+// requireEvenOnlyWithinZones evens out first, since the reason shows only while no election has moved a leader.
+func requireEvenOnlyWithinZones(t *testing.T, c *harness.Cluster, said string) {
+	t.Helper()
+	c.Ask("even-out", `type: Rebalance`)
+	c.WaitForOperation("even-out", opSucceeded, "")
+	waitUntil(t, "a status that says: "+said, func() bool {
+		return slices.ContainsFunc(c.Statuses(), func(status v1alpha1.KuduClusterStatus) bool {
+			balanced := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionBalanced)
+			return balanced != nil && balanced.Reason == "EvenWithinZones" && strings.Contains(balanced.Message, said)
+		})
+	})
+}
+
+func TestNodesWithNoZoneAndThenTwoZonesOverfillNoLoneServer(t *testing.T) {
+	for _, node := range harness.Nodes {
+		harness.SetZone(t, node, "")
+	}
+	// Each replica's log takes 1 MiB, so a server has room for its quarter, and not for one of every tablet.
+	c := harness.NewCluster(t, harness.Masters(1), harness.TServers(4), harness.Spec(`tserver: {zonesFromNodes: true, storage: {size: 25Mi}}`))
+	const tablets = 24
+	rows := writeSomeRows(c, harness.Table{Name: "events", Replicas: 3, Tablets: tablets})
+	byNode := map[string][]string{}
+	for name, location := range c.Locations() {
+		require.Equal(t, "/default", location, name)
+		node := c.Pods()[name].Spec.NodeName
+		byNode[node] = append(byNode[node], name)
+	}
+	require.Len(t, byNode, 3)
+
+	// The node with two servers and one with no label make zone a.
+	nodes := slices.SortedFunc(maps.Keys(byNode), func(a, b string) int { return len(byNode[a]) - len(byNode[b]) })
+	lone, zoneless := byNode[nodes[0]][0], byNode[nodes[1]][0]
+	harness.SetZone(t, nodes[2], "a")
+	harness.SetZone(t, nodes[0], "b")
+	require.Contains(t, c.WaitForCondition(v1alpha1.ConditionBalanced, "DisksTooSmall").Message, lone+" would hold")
+	c.WaitReady()
+	require.Subset(t, c.Locations(), map[string]string{lone: "/b", zoneless: "/a"})
+	require.Less(t, c.Ksck().ReplicasByPod()[lone], tablets)
+
+	c.Patch(`tserver: {storage: {size: 100Mi}}`)
+	waitUntil(t, "every tablet to be in both zones", func() bool { return c.Ksck().ReplicasByPod()[lone] == tablets })
+	requireEvenOnlyWithinZones(t, c, fmt.Sprintf("%s holds %d replicas", lone, tablets))
+	rows.RequireEveryAcknowledgedRow()
+	c.RequireKsckClean()
+}
+
+func TestAPoolWithSmallDisksIsNamedGrowsAndHibernates(t *testing.T) {
+	t.Parallel()
+	c := harness.NewCluster(t, small()...)
+	// Each replica's log takes 1 MiB.
+	rows := writeSomeRows(c, harness.Table{Name: "single", Replicas: 1, Tablets: 16})
+
+	c.Patch(`tserver: {pools: {tiny: {replicas: 1, storage: {size: 6Mi}}}}`)
+	c.WaitReady()
+	require.Regexp(t, `demo-tserver-tiny-0 would hold .* Raise spec.tserver.pools.tiny.storage.size`, c.WaitForCondition(v1alpha1.ConditionBalanced, "DisksTooSmall").Message)
+	require.LessOrEqual(t, c.Ksck().ReplicasByPod()["demo-tserver-tiny-0"], 5)
+
+	runs := c.PodRuns()
+	c.Patch(`tserver: {pools: {tiny: {storage: {size: 100Mi}}}}`)
+	c.WaitReady()
+	requireCapacities(t, c, map[string]string{"data-0-demo-master-0": "1Gi", "data-0-demo-tserver-0": "1Gi", "data-0-demo-tserver-tiny-0": "100Mi"})
+	c.Ask("even-out", `type: Rebalance`)
+	c.WaitForOperation("even-out", opSucceeded, "")
+	c.RequireNoRestartSince(runs)
+
+	c.Patch(`hibernated: true`)
+	c.WaitForCondition(v1alpha1.ConditionReady, "Hibernated")
+	require.Empty(t, c.Pods())
+	c.Patch(`hibernated: false`)
+	c.WaitReady()
+	rows.RequireEveryAcknowledgedRow()
+	requireEvenOver(t, c, 2)
 }

@@ -2,6 +2,7 @@ package harness
 
 import (
 	"context"
+	"strings"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -10,6 +11,20 @@ import (
 
 // Nodes are the sandbox's nodes, each in a zone of its own.
 var Nodes = []string{"node1", "node2", "node3"}
+
+// SetZone labels a node with a zone, or with none, until the end of the test.
+func SetZone(t *testing.T, node, zone string) {
+	t.Helper()
+	label := func(change string) {
+		Run(t, "kubectl", "label", "--overwrite", "node", node, corev1.LabelTopologyZone+change)
+	}
+	t.Cleanup(func() { label("=zone-" + strings.TrimPrefix(node, "node")) })
+	if zone == "" {
+		label("-")
+	} else {
+		label("=" + zone)
+	}
+}
 
 // Cordon keeps new pods off a node until RestoreNode or the end of the test.
 func Cordon(t *testing.T, node string) {
