@@ -24,6 +24,9 @@ func (k *Kubernetes) OperationJob(ctx context.Context, job *batchv1.Job) (run *c
 	read := jobs.Read(job, pods.Items, cluster.ContainerName)
 	if run = summarize(read); run.State == v1alpha1.OperationFailed {
 		run.Message = cmp.Or(whyJobFailed(job, read), run.Message)
+	} else if !run.State.Finished() && read.Container.Terminated != nil {
+		// Its last words are the outcome, which comes with the Job's end.
+		run.Message = ""
 	}
 	if read.Pod != nil || run.State.Finished() {
 		return run, read.Pod != nil, nil

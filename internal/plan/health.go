@@ -65,7 +65,7 @@ func (v *view) podTrouble(server cluster.Server) string {
 	case pod.Fault != nil:
 		return fmt.Sprintf("%s is not running: %s", server.Name, cmp.Or(pod.Fault.Message, pod.Fault.Reason))
 	case !pod.Up:
-		return server.Name + " is starting"
+		return server.Name + " is starting, or fails its readiness probe"
 	case !v.answers(server):
 		return server.Name + " has not answered the operator"
 	case !pod.Ready():
