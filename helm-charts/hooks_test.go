@@ -151,6 +151,14 @@ func TestSettleEndsOnlyTheMaintenanceThatAFinishedDrainLeft(t *testing.T) {
 	assert.NotRegexp(t, "exit_maintenance .* u[02]", j.read("calls"))
 }
 
+func TestAMaintenanceMarkWithoutAnAddressStopsNoDrain(t *testing.T) {
+	j := fourTServers(t)
+	j.program("tserver-list", "echo gone,,-1ms,MAINTENANCE_MODE; for i in 0 1 2 3; do echo u$i,demo-tserver-$i.db.svc.cluster.local:7050,"+alive+"; done")
+	j.program("remote_replica-list", `[[ $1 != demo-tserver-3.* || -e $ROOT/moved ]] || `+oneReplica)
+	j.program("tablet-change_config", `touch "$ROOT/moved"`)
+	assert.Contains(t, j.hook("prepare", ""), "ok: No replica is left")
+}
+
 func TestADeadServerIsNotLeftInMaintenance(t *testing.T) {
 	j := fourTServers(t)
 	j.register(alive, alive, alive, "90000ms,MAINTENANCE_MODE")

@@ -11,7 +11,8 @@ is_leaving() { [[ $1 == "$TSERVER_PREFIX"* ]] && ! is_wanted "$1"; }
 # Writes a line for each registered tserver: UUID, address, milliseconds of silence, state.
 read_registered() {
   ask_kudu tserver list "$KUDU_MASTERS" --columns=uuid,rpc-addresses,heartbeat,state --format=csv >"$scratch/list" || return
-  awk -F, 'NF { printf "%s %s %.0f %s\n", $1, $2, $3, $4 }' "$scratch/list" >"$scratch/registered"
+  # Of a server that they have not heard from since they started, the masters may still list the maintenance mark.
+  awk -F, 'NF && $2 == "" { $2 = "unknown"; $3 = 1e9 } NF { printf "%s %s %.0f %s\n", $1, $2, $3, $4 }' "$scratch/list" >"$scratch/registered"
 }
 
 # Writes a line for each registered tserver: UUID, location.
