@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"kuduoperator.io/kudu-operator/internal/cluster"
+	"kuduoperator.io/kudu-operator/internal/kudu"
 	"kuduoperator.io/kudu-operator/internal/plan"
 )
 
@@ -52,6 +53,8 @@ func (h *Hook) do(ctx context.Context, action plan.Action) error {
 		return h.Kudu.UnregisterTServer(ctx, a.Master, a.UUID)
 	case plan.Quiesce:
 		return h.Kudu.Quiesce(ctx, a.Address, a.On)
+	case plan.KeepReplica:
+		return h.Kudu.KeepReplica(ctx, kudu.Server{UUID: a.LeaderUUID, Address: a.Leader}, a.Tablet, a.UUID)
 	case plan.SetFlag:
 		return h.Kudu.SetFlag(ctx, a.Address, a.Name, a.Value)
 	case plan.StepDown:

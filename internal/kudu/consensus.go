@@ -82,7 +82,7 @@ func configPeers(config *wire.Config) []Peer {
 func (c *Client) StartMove(ctx context.Context, leader Server, tablet string, configIndex int64, from []string, to []Server) error {
 	request := &wire.BulkChangeConfigRequest{ServerUuid: leader.UUID, TabletId: tablet, CasConfigOpidIndex: &configIndex}
 	for _, uuid := range from {
-		request.Changes = append(request.Changes, modifyPeer(uuid, &wire.Peer_Attributes{Replace: true}))
+		request.Changes = append(request.Changes, modifyPeer(uuid, &wire.Peer_Attributes{Replace: new(true)}))
 	}
 	for _, server := range to {
 		address, err := hostPort(server.Address)
@@ -119,9 +119,18 @@ func (c *Client) StartCopy(ctx context.Context, target Server, tablet string, te
 // Recontact makes a leader forget what it knows of its peers, and ask them now. Any config change
 // does that. This one sets the promote mark of a leaving voter, which means nothing on a voter.
 func (c *Client) Recontact(ctx context.Context, leader Server, tablet, leaving string) error {
+	return c.markPeer(ctx, leader, tablet, leaving, &wire.Peer_Attributes{Promote: true})
+}
+
+// KeepReplica takes the replace mark off a member, which Kudu never does by itself.
+func (c *Client) KeepReplica(ctx context.Context, leader Server, tablet, leaving string) error {
+	return c.markPeer(ctx, leader, tablet, leaving, &wire.Peer_Attributes{Replace: new(false)})
+}
+
+func (c *Client) markPeer(ctx context.Context, leader Server, tablet, uuid string, marks *wire.Peer_Attributes) error {
 	return c.call(ctx, leader.Address, consensusService, "BulkChangeConfig", &wire.BulkChangeConfigRequest{
 		ServerUuid: leader.UUID,
 		TabletId:   tablet,
-		Changes:    []*wire.BulkChangeConfigRequest_Change{modifyPeer(leaving, &wire.Peer_Attributes{Promote: true})},
+		Changes:    []*wire.BulkChangeConfigRequest_Change{modifyPeer(uuid, marks)},
 	}, &wire.Outcome{})
 }

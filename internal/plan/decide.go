@@ -43,6 +43,7 @@ func (v *view) doChores() {
 	v.growClaims()
 	v.replaceBrokenPods()
 	v.forgetWipedTServers()
+	v.takeBackStuckMoves()
 	v.setFlagsLive()
 	v.repairPlacement()
 	v.publishOutside()

@@ -134,6 +134,8 @@ type (
 		Address string
 		On      bool
 	}
+	// KeepReplica takes back the move of a tablet off the member with a UUID.
+	KeepReplica struct{ Leader, LeaderUUID, Tablet, UUID string }
 	// SetFlag changes a flag on a running server.
 	SetFlag struct{ Address, Name, Value string }
 	// StepDown hands the masters' leadership to a successor, given by UUID.

@@ -126,3 +126,16 @@ func TestMastersNeverShrinkToOneWhoseClaimWasDeleted(t *testing.T) {
 	require.Empty(t, actions[RemoveMaster](f))
 	f.requireStall("OnlyCopy", "Raise spec.master.replicas to 3")
 }
+
+func TestMoveThatLostItsTargetIsTakenBackIfNoOtherServerIsLeft(t *testing.T) {
+	f := settled(t, 1, 4)
+	tablet := f.addTablet("events", gib, 0, 1, 2)
+	tablet.Members[1].Leaving = true
+	require.Empty(t, actions[KeepReplica](f), "Kudu copies it to the fourth")
+
+	f.crash(tserver, 3, time.Minute, "killed")
+	require.Equal(t, []KeepReplica{{f.Server(tserver, 0).Address, "t0", tablet.ID, "t1"}}, actions[KeepReplica](f))
+
+	tablet.Members = append(tablet.Members, cluster.Member{UUID: "t3"})
+	require.Empty(t, actions[KeepReplica](f), "its target may come back")
+}

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"kuduoperator.io/kudu-operator/internal/cluster"
+	"kuduoperator.io/kudu-operator/internal/kudu"
 	"kuduoperator.io/kudu-operator/internal/observe"
 )
 
@@ -50,4 +51,24 @@ func TestAServerShowsTheMarkOfItsFlagsAndLogsNoReading(t *testing.T) {
 	require.NoError(t, f.client.Quiesce(f.ctx, f.TServers[0].Address, true))
 	f.settled()
 	assert.Greater(t, counts(), before)
+}
+
+func TestAMoveWithNowhereToGoIsTakenBack(t *testing.T) {
+	f := describe(t, 1, 1).start()
+	require.NoError(t, f.CreateTable(f.ctx, "events", 1, 2))
+	tablet, only := f.settled().Tablets[0].ID, kudu.Server{UUID: f.TServers[0].UUID, Address: f.TServers[0].Address}
+	awaitMark := func(leaving bool) {
+		f.await(observe.Detail{}, func(t *assert.CollectT, reading cluster.Kudu) {
+			require.NotEmpty(t, reading.Tablets)
+			assert.Equal(t, []cluster.Member{{UUID: only.UUID, Voter: true, Leaving: leaving}}, reading.Tablets[0].Members)
+		})
+	}
+	states, err := f.client.Consensus(f.ctx, only, tablet)
+	require.NoError(t, err)
+	f.eventually(func(t *assert.CollectT) {
+		assert.NoError(t, f.client.StartMove(f.ctx, only, tablet, states[tablet].Index, []string{only.UUID}, nil))
+	})
+	awaitMark(true)
+	f.eventually(func(t *assert.CollectT) { assert.NoError(t, f.client.KeepReplica(f.ctx, only, tablet, only.UUID)) })
+	awaitMark(false)
 }

@@ -140,6 +140,14 @@ func (w *world) callKudu(action plan.Action) bool {
 		return at(a.Master, func(k *instance) { delete(k.registered, w.instance(a.UUID)) })
 	case plan.Quiesce:
 		return at(a.Address, func(k *instance) { k.quiescing = a.On })
+	case plan.KeepReplica:
+		r := w.tablet(a.Tablet)
+		kept := r.member(w.instance(a.UUID))
+		if kept == nil || r.leader != w.instance(a.LeaderUUID) {
+			return false
+		}
+		kept.leaving = false
+		return true
 	case plan.SetFlag:
 		return at(a.Address, func(k *instance) { k.flags[a.Name] = a.Value })
 	case plan.StepDown:

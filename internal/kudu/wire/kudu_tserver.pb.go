@@ -1239,7 +1239,7 @@ func (x *ListTabletsResponse_Replica) GetStatus() *ListTabletsResponse_Status {
 type Peer_Attributes struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Promote       bool                   `protobuf:"varint,1,opt,name=promote,proto3" json:"promote,omitempty"`
-	Replace       bool                   `protobuf:"varint,2,opt,name=replace,proto3" json:"replace,omitempty"`
+	Replace       *bool                  `protobuf:"varint,2,opt,name=replace,proto3,oneof" json:"replace,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1282,8 +1282,8 @@ func (x *Peer_Attributes) GetPromote() bool {
 }
 
 func (x *Peer_Attributes) GetReplace() bool {
-	if x != nil {
-		return x.Replace
+	if x != nil && x.Replace != nil {
+		return *x.Replace
 	}
 	return false
 }
@@ -1593,7 +1593,7 @@ const file_kudu_tserver_proto_rawDesc = "" +
 	"\x0fQuiesceResponse\x12%\n" +
 	"\x05error\x18\x01 \x01(\v2\x0f.kuduwire.ErrorR\x05error\x12\x1c\n" +
 	"\tquiescing\x18\x02 \x01(\bR\tquiescing\x12\x1a\n" +
-	"\bscanners\x18\x03 \x01(\x05R\bscanners\"\xd3\x03\n" +
+	"\bscanners\x18\x03 \x01(\x05R\bscanners\"\xe4\x03\n" +
 	"\x04Peer\x12\x12\n" +
 	"\x04uuid\x18\x01 \x01(\tR\x04uuid\x12,\n" +
 	"\x04type\x18\x02 \x01(\x0e2\x13.kuduwire.Peer.TypeH\x00R\x04type\x88\x01\x01\x12,\n" +
@@ -1601,11 +1601,13 @@ const file_kudu_tserver_proto_rawDesc = "" +
 	"\n" +
 	"attributes\x18\x04 \x01(\v2\x19.kuduwire.Peer.AttributesR\n" +
 	"attributes\x12-\n" +
-	"\x06report\x18\x05 \x01(\v2\x15.kuduwire.Peer.ReportR\x06report\x1a@\n" +
+	"\x06report\x18\x05 \x01(\v2\x15.kuduwire.Peer.ReportR\x06report\x1aQ\n" +
 	"\n" +
 	"Attributes\x12\x18\n" +
-	"\apromote\x18\x01 \x01(\bR\apromote\x12\x18\n" +
-	"\areplace\x18\x02 \x01(\bR\areplace\x1aG\n" +
+	"\apromote\x18\x01 \x01(\bR\apromote\x12\x1d\n" +
+	"\areplace\x18\x02 \x01(\bH\x00R\areplace\x88\x01\x01B\n" +
+	"\n" +
+	"\b_replace\x1aG\n" +
 	"\x06Report\x122\n" +
 	"\x06health\x18\x01 \x01(\x0e2\x15.kuduwire.Peer.HealthH\x00R\x06health\x88\x01\x01B\t\n" +
 	"\a_health\" \n" +
@@ -1777,6 +1779,7 @@ func file_kudu_tserver_proto_init() {
 	file_kudu_tserver_proto_msgTypes[4].OneofWrappers = []any{}
 	file_kudu_tserver_proto_msgTypes[8].OneofWrappers = []any{}
 	file_kudu_tserver_proto_msgTypes[9].OneofWrappers = []any{}
+	file_kudu_tserver_proto_msgTypes[15].OneofWrappers = []any{}
 	file_kudu_tserver_proto_msgTypes[16].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
