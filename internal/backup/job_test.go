@@ -64,3 +64,9 @@ func TestTheHeapFollowsTheMemory(t *testing.T) {
 	_, err := OfBackup(backup).Job(&v1alpha1.SparkRun{}, v1alpha1.Jobs{}, corev1.PodSpec{})
 	assert.ErrorContains(t, err, "at least 1Gi")
 }
+
+func TestARestoreFindsTheUnfinishedTablesOfItsEarlierRuns(t *testing.T) {
+	restore := &v1alpha1.KuduRestore{}
+	restore.UID = "abc"
+	assert.Equal(t, "ba7816bf8f01", OfRestore(restore, nil).request.ID)
+}

@@ -4,6 +4,7 @@ package backup
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"path"
@@ -110,8 +111,10 @@ func OfRestore(restore *v1alpha1.KuduRestore, source *v1alpha1.KuduBackup) *Task
 		t.Waiting = fmt.Sprintf("There is no KuduBackup %q in this namespace. Its backups can also be named by storage", spec.Backup)
 	}
 	t.storage, t.spark = ptr.Deref(spec.Storage, v1alpha1.BackupStorage{}), ptr.Deref(spec.Spark, v1alpha1.Spark{})
+	// It is in the names of unfinished tables, which a later run drops, so its form must stay.
+	id := fmt.Sprintf("%.6x", sha256.Sum256([]byte(restore.UID)))
 	t.request = request{
-		Action: actionRestore, Tables: spec.Tables, ID: fmt.Sprintf("%.12s", strings.ReplaceAll(string(restore.UID), "-", "")), Rename: spec.Rename, TableSuffix: spec.TableSuffix,
+		Action: actionRestore, Tables: spec.Tables, ID: id, Rename: spec.Rename, TableSuffix: spec.TableSuffix,
 		NewDatabaseName: spec.NewDatabaseName, RemoveImpalaPrefix: spec.RemoveImpalaPrefix, SkipExisting: spec.SkipExisting,
 	}
 	if spec.PointInTime != nil {
