@@ -1,13 +1,13 @@
 package release
 
 import (
-	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	"helm.sh/helm/v3/pkg/release"
+	"helm.sh/helm/v3/pkg/releaseutil"
 	"helm.sh/helm/v3/pkg/storage"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
@@ -24,14 +24,15 @@ func carryOver(records *storage.Storage, failed *release.Release) error {
 		return err
 	}
 	history = slices.DeleteFunc(slices.Clone(history), func(r *release.Release) bool { return r.Version >= failed.Version })
-	if len(history) == 0 {
-		return nil
-	}
-	before := slices.MaxFunc(history, func(a, b *release.Release) int { return cmp.Compare(a.Version, b.Version) })
-	// If that one failed too, it has been through this.
-	manifest, err := union(before.Manifest, failed.Manifest)
-	if err != nil {
-		return err
+	releaseutil.Reverse(history, releaseutil.SortByRevision)
+	manifest := failed.Manifest
+	for _, before := range history {
+		if manifest, err = union(before.Manifest, manifest); err != nil {
+			return err
+		}
+		if before.Info.Status != release.StatusFailed {
+			break
+		}
 	}
 	if manifest != failed.Manifest {
 		failed.Manifest = manifest

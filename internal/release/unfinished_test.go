@@ -23,8 +23,13 @@ func manifestWith(name string) string {
 }
 
 func TestTheNextUpgradeStartsFromAllThatFailedOnesMayHaveApplied(t *testing.T) {
+	t.Run("carried over after each, with few records kept", func(t *testing.T) { testCarryOver(t, 2, "abc") })
+	t.Run("carried over only after the last", func(t *testing.T) { testCarryOver(t, 3, "c") })
+}
+
+func testCarryOver(t *testing.T, kept int, carried string) {
 	records := storage.Init(driver.NewMemory())
-	records.MaxHistory = 2
+	records.MaxHistory = kept
 	var last *release.Release
 	for i, name := range []string{"a", "b", "c"} {
 		last = release.Mock(&release.MockReleaseOptions{Name: "demo", Version: i + 1})
@@ -32,8 +37,13 @@ func TestTheNextUpgradeStartsFromAllThatFailedOnesMayHaveApplied(t *testing.T) {
 			last.Info.Status = release.StatusFailed
 		}
 		require.NoError(t, records.Create(last))
-		require.NoError(t, carryOver(records, last))
+		if strings.Contains(carried, name) {
+			require.NoError(t, carryOver(records, last))
+		}
 	}
+	merged := last.Manifest
+	require.NoError(t, carryOver(records, last))
+	require.Equal(t, merged, last.Manifest, "or every pass would write the record")
 	_, err := records.Deployed("demo")
 	require.ErrorIs(t, err, driver.ErrNoDeployedReleases, "or Helm would start from that one")
 
