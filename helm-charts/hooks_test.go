@@ -42,7 +42,6 @@ func TestPrepareRefusesWhatNeedsTheOperator(t *testing.T) {
 
 func TestAnUpgradeSkipsPrepareOnlyIfHelmSeesThatNoTServerGoes(t *testing.T) {
 	const pool = "tserver: {pools: {fast: {replicas: 0}}}"
-	exposed := kerberized("") + "\nexternal: {type: LoadBalancer, domain: kudu.test}"
 	scaleByHand := func(id string, replicas int32) func(objects) {
 		return func(live objects) { live.statefulSet(id).Spec.Replicas = &replicas }
 	}
@@ -56,8 +55,7 @@ func TestAnUpgradeSkipsPrepareOnlyIfHelmSeesThatNoTServerGoes(t *testing.T) {
 		"to fewer":                     {from: "tserver: {replicas: 4}"},
 		"to fewer, while hibernated":   {from: "{hibernated: true, tserver: {replicas: 4}}"},
 		"that gives a pool its turn":   {from: pool, to: "tserver: {rollingPool: fast, pools: {fast: {replicas: 0}}}"},
-		"that exposes Kerberos":        {from: kerberized(""), to: exposed},
-		"that keeps it exposed":        {from: exposed, to: exposed, skips: true},
+		"with a keytab to check":       {from: kerberized(""), to: kerberized("")},
 		"after a scale-out by hand":    {arrange: scaleByHand("tserver", 4)},
 		"without a pool grown by hand": {from: pool, arrange: scaleByHand("tserver-fast", 1)},
 		"beside an earlier drain":      {arrange: func(live objects) { live["Job/demo-prepare"] = render(t, "")["Job/demo-prepare"] }},

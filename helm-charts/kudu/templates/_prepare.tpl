@@ -9,8 +9,8 @@ only cost the seconds of a Job, since protect-data.yaml makes its refusals. A to
 {{- $idle := and (hasKey $live "tservers") (eq (get $live "rollingPool") (.Values.tserver.rollingPool | default "")) }}
 {{- /* A drain that outlived its Helm ends only when the hook replaces it. */}}
 {{- if lookup "batch/v1" "Job" .Release.Namespace (print $name "-prepare") }}{{ $idle = false }}{{ end }}
-{{- /* Only a Job can look into the keytab for the masters' new outside names. */}}
-{{- if and .Values.security.kerberos (ne (get $live "externalMasters") (include "kudu.externalMasters" .)) }}{{ $idle = false }}{{ end }}
+{{- /* Only a Job can look into the keytab and refuse one that lacks a principal. */}}
+{{- if .Values.security.kerberos }}{{ $idle = false }}{{ end }}
 {{- $wanted := include "kudu.tserverAddresses" . | splitList "," }}
 {{- range get $live "tservers" | splitList "," }}
   {{- if not (has . $wanted) }}{{ $idle = false }}{{ end }}
