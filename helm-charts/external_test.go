@@ -30,7 +30,7 @@ func TestNothingIsExposedByDefaultAndEveryServiceIsIPv4(t *testing.T) {
 func TestBadExposureIsRefusedWithTheWayOut(t *testing.T) {
 	t.Parallel()
 	const route = "master: {ui: {route: {host: a.test, gateway: {name: g}}}}\n"
-	const kerberos = "security: {kerberos: {realm: R, keytabSecretName: s, configMapName: c}}\n"
+	const kerberos = "security: {kerberos: {realm: R, keytabSecretName: s, configMapName: c, users: [spark]}}\n"
 	for values, want := range map[string]string{
 		"external: {type: LoadBalancer, domain: a.test}":                                                                "external.allowUnauthenticated",
 		kerberos + "tserver: {ui: {type: NodePort}}":                                                                    "security.web.spnego",

@@ -24,7 +24,7 @@ func TestThePodMonitorFollowsTheWebPortsSecurity(t *testing.T) {
 	require.Equal(t, "tls", endpoint.TLSConfig.CA.Secret.Name)
 	require.Equal(t, "demo-master-0.db.svc.cluster.local", *endpoint.TLSConfig.ServerName)
 
-	release.values = wanted + "security: {web: {spnego: true}, kerberos: {realm: R, keytabSecretName: s, configMapName: c}}"
+	release.values = wanted + "security: {web: {spnego: true}, kerberos: {realm: R, keytabSecretName: s, configMapName: c, users: [spark]}}"
 	_, err = release.render(t)
 	require.ErrorContains(t, err, "Prometheus cannot log in")
 }

@@ -1,6 +1,7 @@
 package helmcharts_test
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"strings"
@@ -17,8 +18,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 )
 
-func kerberized(more string) string {
-	return "security: {kerberos: {realm: EXAMPLE.COM, keytabSecretName: keys, configMapName: krb5" + more + "}}"
+func kerberized(users string) string {
+	return "security: {kerberos: {realm: EXAMPLE.COM, keytabSecretName: keys, configMapName: krb5" + cmp.Or(users, ", users: [kudu]") + "}}"
 }
 
 func TestRPCIsEncryptedByDefault(t *testing.T) {
@@ -30,6 +31,7 @@ func TestRPCIsEncryptedByDefault(t *testing.T) {
 func TestUserListsAlwaysAdmitTheServersOwnName(t *testing.T) {
 	assert.Subset(t, render(t, kerberized("")).flags("master"), []string{"--rpc_authentication=required", "--superuser_acl=kudu", "--user_acl=kudu"})
 	assert.Contains(t, render(t, kerberized(`, users: [spark, "*"]`)).flags("master"), "--user_acl=*")
+	assert.Contains(t, render(t, kerberized(", users: []")+"\noperator: {managed: true}").flags("master"), "--user_acl=*", "as it was stored")
 	assert.Subset(t, render(t, kerberized(", users: [spark], superusers: [ada]")).flags("tserver"), []string{"--superuser_acl=kudu,ada", "--user_acl=kudu,ada,spark"})
 }
 
@@ -38,6 +40,7 @@ func TestSecurityCannotBeUndoneOrHalfSet(t *testing.T) {
 		kerberized("") + "\nflags: {rpc_authentication: optional}":        "security.kerberos sets it",
 		kerberized("") + "\ntserver: {flags: {rpc-encryption: optional}}": "security.kerberos sets it",
 		kerberized(`, users: ["ada,*"]`):                                  "users",
+		kerberized(", users: []"):                                         "users must say who",
 		"flags: {keytab_file: /mine}":                                     "security.kerberos sets it",
 		"security: {kerberos: {realm: EXAMPLE.COM}}":                      "keytabSecretName",
 		"security: {web: {spnego: true}}":                                 "needs security.kerberos",

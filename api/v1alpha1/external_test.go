@@ -8,7 +8,7 @@ import (
 
 func TestExposureNeedsALoginOrAnAcknowledgement(t *testing.T) {
 	a := newAdmission(t)
-	const kerberos = "kerberos: {realm: R, keytabSecretName: s, configMapName: c}"
+	const kerberos = "kerberos: {realm: R, keytabSecretName: s, configMapName: c, users: [spark]}"
 	for spec, want := range map[string]string{
 		"external: {type: NodePort}":          "superuser",
 		"master: {ui: {type: LoadBalancer}}":  "no login",

@@ -13,6 +13,7 @@ type Security struct {
 }
 
 // Kerberos gives the servers their identity, and says who may use them.
+// +kubebuilder:validation:XValidation:rule="size(self.?users.orValue([])) > 0 || oldSelf.hasValue() && size(oldSelf.value().?users.orValue([])) == 0",optionalOldSelf=true,message="security.kerberos.users must say who may use tables: list their names, or * for everyone who can authenticate"
 type Kerberos struct {
 	// The realm of the servers' principals, such as EXAMPLE.COM.
 	// +kubebuilder:validation:MaxLength=255
@@ -25,8 +26,8 @@ type Kerberos struct {
 	// A ConfigMap whose key krb5.conf sets default_realm and says where the KDCs are.
 	ConfigMapName ObjectName `json:"configMapName"`
 
-	// The short names of those who may read, write, create and drop tables. Empty admits only the superusers, and "*"
-	// everyone who can authenticate.
+	// The short names of those who may read, write, create and drop tables. It must be given. "*" is everyone who can
+	// authenticate, as is a list that was stored empty.
 	// +kubebuilder:validation:MaxItems=256
 	// +kubebuilder:validation:items:MaxLength=255
 	// +kubebuilder:validation:items:Pattern=`^([A-Za-z0-9_][A-Za-z0-9._$-]*|[*])$`

@@ -162,7 +162,7 @@ security:
   #   realm: EXAMPLE.COM
   #   keytabSecretName: kudu-keytab  # key keytab, with kudu/<host name> for every server
   #   configMapName: krb5            # key krb5.conf
-  #   users: []                      # empty: only the superusers. ["*"]: everyone who can authenticate
+  #   users: [impala, spark]         # or ["*"], for everyone who can authenticate
   #   superusers: []
   # The web UIs and metrics: tlsSecretName turns HTTPS on, and spnego: true requires a Kerberos login.
   web: {}

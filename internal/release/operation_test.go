@@ -25,7 +25,7 @@ func operationJob(t *testing.T, clusterSpec, operationSpec string) (*batchv1.Job
 func TestAJobRunsOnceWithCredentialsAndPassesForNoServer(t *testing.T) {
 	job, err := operationJob(t, `
 commonLabels: {app.kubernetes.io/component: tserver, app.kubernetes.io/name: kudu-operator}
-security: {kerberos: {realm: EXAMPLE.COM, keytabSecretName: keys, configMapName: krb5}}
+security: {kerberos: {realm: EXAMPLE.COM, keytabSecretName: keys, configMapName: krb5, users: [spark]}}
 patches: [{target: {kind: Job}, patch: "spec: {backoffLimit: 5, template: {spec: {priorityClassName: low}}}"}]`,
 		`{type: Job, job: {image: tools, args: ["{{ .Values }}"]}}`)
 	require.NoError(t, err)

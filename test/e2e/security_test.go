@@ -136,7 +136,7 @@ func TestKerberosIsTurnedOnWhileHibernatedAndACertificateIsRenewed(t *testing.T)
 	c := harness.NewCluster(t, small(harness.InNamespace(realm.Namespace), harness.Spec("{rebalance: {engine: kudu}, security: {web: {tlsSecretName: kudu-web-tls}}}"))...)
 	writer := writeSomeRows(c, harness.Table{Name: "events", Replicas: 1, Tablets: 4})
 
-	const kerberos = "security: {kerberos: {realm: EXAMPLE.COM, keytabSecretName: kudu-keytab, configMapName: krb5, superusers: [admin]}}"
+	const kerberos = "security: {kerberos: {realm: EXAMPLE.COM, keytabSecretName: kudu-keytab, configMapName: krb5, users: [admin], superusers: [admin]}}"
 	require.ErrorContains(t, c.TryPatch(kerberos), "only while the cluster is hibernated")
 	c.Patch("hibernated: true")
 	waitUntil(t, "the pods to go", func() bool { return len(c.Pods()) == 0 })
@@ -144,7 +144,7 @@ func TestKerberosIsTurnedOnWhileHibernatedAndACertificateIsRenewed(t *testing.T)
 	c.Patch("hibernated: false")
 	c.WaitReady()
 	_, err := as(realm.Login("stranger"), "kudu", "table", "list", c.MasterAddresses())
-	require.ErrorContains(t, err, "unauthorized access", "with no users listed, only superusers get in")
+	require.ErrorContains(t, err, "unauthorized access")
 
 	replaced := watchReplacements(t, c)
 	realm.IssueCertificate(webSecret)

@@ -61,7 +61,7 @@ func NewKerberos(t *testing.T, pods ...string) *Kerberos {
 func (k *Kerberos) Option() Option {
 	return func(s *settings) {
 		InNamespace(k.Namespace)(s)
-		Spec(fmt.Sprintf("security: {kerberos: {realm: %s, keytabSecretName: %s, configMapName: %s, superusers: [admin]}}", kdc.Realm, KeytabSecret, KerberosConfigMap))(s)
+		Spec(fmt.Sprintf("security: {kerberos: {realm: %s, keytabSecretName: %s, configMapName: %s, users: [admin], superusers: [admin]}}", kdc.Realm, KeytabSecret, KerberosConfigMap))(s)
 	}
 }
 

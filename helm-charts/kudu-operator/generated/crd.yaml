@@ -4655,8 +4655,8 @@ spec:
                         x-kubernetes-list-type: atomic
                       users:
                         description: |-
-                          The short names of those who may read, write, create and drop tables. Empty admits only the superusers, and "*"
-                          everyone who can authenticate.
+                          The short names of those who may read, write, create and drop tables. It must be given. "*" is everyone who can
+                          authenticate, as is a list that was stored empty.
                         items:
                           maxLength: 255
                           pattern: ^([A-Za-z0-9_][A-Za-z0-9._$-]*|[*])$
@@ -4669,6 +4669,12 @@ spec:
                     - keytabSecretName
                     - realm
                     type: object
+                    x-kubernetes-validations:
+                    - message: 'security.kerberos.users must say who may use tables:
+                        list their names, or * for everyone who can authenticate'
+                      optionalOldSelf: true
+                      rule: size(self.?users.orValue([])) > 0 || oldSelf.hasValue()
+                        && size(oldSelf.value().?users.orValue([])) == 0
                   web:
                     description: Protects the web UIs and the metrics, which share
                       a port.

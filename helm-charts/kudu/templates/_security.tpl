@@ -49,7 +49,10 @@ rpc_authentication: required
 rpc_encryption: required
 {{- /* A list replaces the servers' own name, which the operator and the Jobs use. */}}
 superuser_acl: {{ prepend (.superusers | default list) "kudu" | uniq | join "," | quote }}
-user_acl: {{ has "*" (.users | default list) | ternary "*" (concat (list "kudu") (.superusers | default list) (.users | default list) | uniq | join ",") | quote }}
+{{- if not (or .users ($.Values.operator).managed) }}
+  {{- fail "security.kerberos.users must say who may use tables: list their names, or * for everyone who can authenticate" }}
+{{- end }}
+user_acl: {{ has "*" (.users | default (list "*")) | ternary "*" (concat (list "kudu") (.superusers | default list) (.users | default list) | uniq | join ",") | quote }}
 {{- end }}
 {{- if $security.web.tlsSecretName }}
 webserver_certificate_file: /etc/kudu-tls/tls.crt
