@@ -155,3 +155,13 @@ func TestUnlistedMasterRunsWhileNoneLeads(t *testing.T) {
 	f.claim(master, 1).Notes[cluster.NoteRetired] = cluster.RetiredEmpty
 	require.Equal(t, 1, f.held().Masters)
 }
+
+func TestNothingIsChangedWhileTheMastersServeAnotherCluster(t *testing.T) {
+	f := settled(t, 1, 4)
+	f.Spec.TServer.Replicas = 3
+	require.NotEmpty(t, f.decide().Tasks)
+
+	f.Kudu.ClusterID, f.Kudu.Masters[0].ClusterID = "other", "other"
+	f.requireStall(ReasonWrongClusterID, "Kudu cluster other")
+	require.Empty(t, f.decide().Tasks)
+}

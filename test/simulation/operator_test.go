@@ -27,6 +27,7 @@ type operator struct {
 	// The model keeps these for itself, to judge by.
 	changedBeforePass time.Time
 	readingIsPartial  bool
+	unheard           *instance
 
 	wantLag               bool
 	wantFlags, askedFlags []string

@@ -22,7 +22,7 @@ func (w *world) readKudu() cluster.Kudu {
 	if w.unlucky(8) {
 		s.unheard = pick(w, w.instances...)
 	}
-	w.operator.readingIsPartial = false
+	w.operator.readingIsPartial, w.operator.unheard = false, s.unheard
 	s.readMasters()
 	leader := w.catalog.leader
 	if leader != nil && s.hears(leader) {

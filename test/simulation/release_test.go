@@ -34,7 +34,7 @@ func render(spec *v1alpha1.KuduClusterSpec, held cluster.Held) *files {
 			start.Flags[replicasFlag] = fmt.Sprint(held.TargetTServers >= 3)
 		}
 		start.Asked = start.Template
-		start.Flags[cluster.FlagsMarkFlag] = cluster.FlagsMarkPrefix+start.Flags[liveFlag]+"/"+start.Flags[startFlag]+start.Flags[replicasFlag]+"/"+strconv.Itoa(start.Masters)
+		start.Flags[cluster.FlagsMarkFlag] = cluster.FlagsMarkPrefix + start.Flags[liveFlag] + "/" + start.Flags[startFlag] + start.Flags[replicasFlag] + "/" + strconv.Itoa(start.Masters)
 		f.rendered[group] = start
 	}
 	return f

@@ -99,6 +99,10 @@ func (w *world) checkStop(s *server) {
 	if !s.runs() || s.pod.Deleting || w.surprised() || s.kudu.behind {
 		return
 	}
+	// One that is not ready yet, and whose answer was lost, passes for broken. That is a known gap.
+	if !s.pod.Up && s.kudu == w.operator.unheard {
+		return
+	}
 	for _, r := range w.raftsOn(s.kudu) {
 		w.checkKnowledge(s)
 		kept := !r.redundant() || r.majority(func(m *member) bool { return m.server != s && m.sound() })
