@@ -66,7 +66,7 @@ func (v *vitals) requireFlat(s *soak) {
 		s.log("the run is too short to judge leaks: %d samples of %d", len(starts), fewestSamples)
 		return
 	}
-	require.Equal(s.t, starts[0], starts[len(starts)-1], "the operator has restarted by itself")
+	require.Len(s.t, slices.Compact(slices.Clone(starts)), 1, "the operator has restarted by itself")
 	for _, gauge := range gauges {
 		values, quarter := v.samples[gauge.metric], len(starts)/4
 		require.Len(s.t, values, len(starts), gauge.metric)
