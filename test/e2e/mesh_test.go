@@ -21,6 +21,9 @@ func TestJobsEndAndServersRunWithInjectedSidecars(t *testing.T) {
 
 	require.NoError(t, alone.Release("install"))
 	require.NoError(t, alone.Release("upgrade"))
+	require.Equal(t, []string{"settle"}, native(), "an upgrade that removes nothing has nothing to prepare")
+	_, err := alone.Helm("rollback", "2", "--wait")
+	require.NoError(t, err)
 	requireHelmTestPasses(t, alone)
 
 	c.WaitReady()
