@@ -7,6 +7,7 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"os/signal"
 	"slices"
 	"strings"
@@ -102,8 +103,10 @@ func chosenStages() (stages []stage) {
 
 func start(t *testing.T) *soak {
 	// A signal would otherwise skip the clean-up.
-	interrupted, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGPIPE)
+	interrupted, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
 	t.Cleanup(stop)
+	// So would a closed output. But a write to a server that was just killed raises this too, so it ends nothing.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	s := &soak{
 		t: t, interrupted: interrupted, chance: stream("chance"), changes: newDeck("changes", chosen(changes, *onlyChanges)),
 		lanes: []*serverLane{newServerLane(tserver), newServerLane(master)},
