@@ -10,7 +10,7 @@ import (
 	"kuduoperator.io/kudu-operator/internal/cluster"
 )
 
-// Clients remember where a tablet is for this long, and one that cannot resolve a name fails its call.
+// Clients remember where a tablet is for up to this long, and one that cannot resolve a name fails its call.
 const locationLifetime = 5 * time.Minute
 
 // Planner makes the two decisions of one pass: Hold before the release, and Decide after it.

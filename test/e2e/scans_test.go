@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"slices"
 	"strings"
 	"testing"
 
@@ -12,23 +11,6 @@ import (
 	"kuduoperator.io/kudu-operator/api/v1alpha1"
 	"kuduoperator.io/kudu-operator/test/harness"
 )
-
-// openScanOn scans a tablet of the table on that server.
-func openScanOn(t *testing.T, c *harness.Cluster, pod, table string) (finish func() error) {
-	t.Helper()
-	var tablet harness.KsckTablet
-	waitUntil(t, pod+" to lead a tablet", func() bool {
-		tablets := c.Ksck().Tablets
-		tablet = tablets[slices.IndexFunc(tablets, func(tablet harness.KsckTablet) bool { return tablet.Table == table })]
-		if (harness.Ksck{Tablets: []harness.KsckTablet{tablet}}).LeadersByPod()[pod] == 1 {
-			return true
-		}
-		// It fails while an earlier hand-off is under way.
-		_, _ = harness.Try("kudu", "tablet", "leader_step_down", c.MasterAddresses(), tablet.ID, "--new_leader_uuid="+uuidOf(t, c, pod))
-		return false
-	})
-	return c.OpenScan(tablet)
-}
 
 func TestChangedConfigMapRestartsEachPodOnceAndWaitsForScansButNotForEver(t *testing.T) {
 	t.Parallel()
@@ -40,7 +22,7 @@ func TestChangedConfigMapRestartsEachPodOnceAndWaitsForScansButNotForEver(t *tes
 	c.CreateTable(harness.Table{Name: "large", Replicas: 3, Tablets: 2})
 	c.CLI("perf", "loadgen", "--table_name=large", "--num_threads=1", "--num_rows_per_thread=20000")
 	writer := c.StartWriter()
-	finishSlowScan, finishAbandonedScan := openScanOn(t, c, "demo-tserver-2", "large"), openScanOn(t, c, "demo-tserver-1", "large")
+	finishSlowScan, finishAbandonedScan := c.OpenScan(leadFrom(t, c, "demo-tserver-2", "large")), c.OpenScan(leadFrom(t, c, "demo-tserver-1", "large"))
 	replaced := watchReplacements(t, c)
 
 	c.Kubectl("patch", "configmap/settings", "--patch", `{"data": {"file": "two"}}`)

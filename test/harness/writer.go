@@ -17,7 +17,7 @@ type Writer struct {
 	table, ledger string
 	// client returns the command line of test/client for a verb, up to the masters' addresses.
 	client func(verb string) []string
-	input  io.Closer
+	input  io.WriteCloser
 	output bytes.Buffer
 	// done is closed once the client has ended with err.
 	done chan struct{}
@@ -89,6 +89,16 @@ func (w *Writer) WaitForMoreRows() {
 		}
 		return nil
 	})
+}
+
+// Pause makes the client idle after its present batch, with its caches as they are, until resume is called.
+func (w *Writer) Pause() (resume func()) {
+	toggle := func() {
+		_, err := io.WriteString(w.input, "\n")
+		require.NoError(w.kudu.t, err)
+	}
+	toggle()
+	return toggle
 }
 
 // Stop ends the writer, and requires that none of its writes and scans failed.

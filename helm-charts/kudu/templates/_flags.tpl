@@ -93,6 +93,8 @@ diagnostics log would fill /tmp.
 {{- if eq .role "master" }}
   {{- /* A new master that gives up waiting for the others is left half-formatted. */}}
   {{- $_ := set $defaults "raft_get_node_instance_timeout_ms" "3600000" }}
+  {{- /* After a lost disk, a Java client can miss a change of leader until this ends. Its writes time out after 30 s. */}}
+  {{- $_ := set $defaults "table_locations_ttl_ms" "15000" }}
 {{- end }}
 {{- /* Left to itself, jump detection asks the cloud's metadata address. A laptop's sleep would trip it. */}}
 {{- $unsynchronized := eq $values.clock.source "unsynchronized" }}

@@ -1,5 +1,4 @@
 import java.io.IOException;
-import java.io.OutputStream;
 import java.time.Instant;
 import java.util.Map;
 import java.util.TreeMap;
@@ -28,6 +27,7 @@ final class Workload {
   private final KuduTable table;
   private final KuduSession session;
   private final Ledger ledger;
+  private volatile boolean paused;
   private long nextKey;
   private int scans;
   private int failedWrites;
@@ -41,15 +41,20 @@ final class Workload {
     session.setFlushMode(FlushMode.MANUAL_FLUSH);
   }
 
-  /** Runs until standard input ends, and says whether every write and scan succeeded. */
+  /**
+   * Runs until standard input ends, and says whether every write and scan succeeded. Each byte
+   * of input begins or ends a pause.
+   */
   boolean run() throws IOException, InterruptedException {
-    Thread input = new Thread(Workload::readInput);
+    Thread input = new Thread(this::readInput);
     input.setDaemon(true);
     input.start();
     while (input.isAlive()) {
       for (int batch = 0; batch < BATCHES_PER_SCAN; batch++) {
         write();
-        input.join(PAUSE_MILLIS);
+        do {
+          input.join(PAUSE_MILLIS);
+        } while (paused && input.isAlive());
       }
       scan();
     }
@@ -58,9 +63,11 @@ final class Workload {
     return failedWrites + failedScans == 0;
   }
 
-  private static void readInput() {
+  private void readInput() {
     try {
-      System.in.transferTo(OutputStream.nullOutputStream());
+      while (System.in.read() >= 0) {
+        paused = !paused;
+      }
     } catch (IOException e) {
       report("reading standard input", e);
     }
