@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -39,10 +41,16 @@ type KsckTablet struct {
 
 // KsckReplica is a replica. State is what its tserver says, such as RUNNING.
 type KsckReplica struct {
+	UUID    string `json:"ts_uuid"`
 	Address string `json:"ts_address"`
 	State   string `json:"state"`
 	Leader  bool   `json:"is_leader"`
 	Voter   bool   `json:"is_voter"`
+}
+
+// Pods returns the pods that hold the tablet, sorted.
+func (t KsckTablet) Pods() []string {
+	return slices.Sorted(maps.Keys(Ksck{Tablets: []KsckTablet{t}}.ReplicasByPod()))
 }
 
 // ReplicasByPod counts the replicas on each tserver that has any.
