@@ -108,8 +108,7 @@ func buildPackages(t *testing.T) string {
 	require.Contains(t, harness.Run(t, binary, "--version"), packagedVersion)
 	require.Contains(t, harness.Run(t, filepath.Join(folder, "kubectl-kudu-"+packagedVersion+"-linux-"+runtime.GOARCH), "--version"), packagedVersion)
 	for node := range strings.FieldsSeq(harness.Run(t, "kubectl", "get", "nodes", "--output=jsonpath={.items[*].metadata.name}")) {
-		socket := filepath.Join(os.Getenv("KUDU_SANDBOX"), node, "containerd.sock")
-		harness.Run(t, "ctr", "--address", socket, "--namespace", "k8s.io", "images", "import", binary+".oci.tar")
+		harness.Ctr(t, node, "images", "import", binary+".oci.tar")
 	}
 	return folder
 }

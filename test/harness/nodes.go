@@ -2,6 +2,7 @@ package harness
 
 import (
 	"context"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -11,6 +12,20 @@ import (
 
 // Nodes are the sandbox's nodes, each in a zone of its own.
 var Nodes = []string{"node1", "node2", "node3"}
+
+// TagImage gives one of the two Kudu images a further tag on every node.
+func TagImage(t *testing.T, version, tag string) {
+	t.Helper()
+	for _, node := range Nodes {
+		Ctr(t, node, "images", "tag", "--force", "localhost/kudu:"+version, "localhost/kudu:"+tag)
+	}
+}
+
+// Ctr runs containerd's tool on a node.
+func Ctr(t *testing.T, node string, args ...string) {
+	t.Helper()
+	Run(t, "ctr", append([]string{"--address", filepath.Join(sandbox, node, "containerd.sock"), "--namespace", "k8s.io"}, args...)...)
+}
 
 // SetZone labels a node with a zone, or with none, until the end of the test.
 func SetZone(t *testing.T, node, zone string) {

@@ -2,7 +2,6 @@ package harness
 
 import (
 	"fmt"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -85,8 +84,7 @@ func signalContainers(t *testing.T, pod corev1.Pod, signal string) {
 	t.Helper()
 	require.NotEmpty(t, pod.Status.ContainerStatuses, "pod %s has not started", pod.Name)
 	for _, container := range pod.Status.ContainerStatuses {
-		Run(t, "ctr", "--address", filepath.Join(sandbox, pod.Spec.NodeName, "containerd.sock"), "--namespace", "k8s.io",
-			"tasks", "kill", "--all", "--signal", signal, strings.TrimPrefix(container.ContainerID, "containerd://"))
+		Ctr(t, pod.Spec.NodeName, "tasks", "kill", "--all", "--signal", signal, strings.TrimPrefix(container.ContainerID, "containerd://"))
 	}
 }
 
