@@ -80,9 +80,10 @@ func TestASuspendedServerLeavesItsDisksAloneUntilItIsReleased(t *testing.T) {
 
 func TestACrashsReasonIsTheTerminationMessage(t *testing.T) {
 	for kudu, want := range map[string]string{
-		`echo "I0101 up"; echo "F0101 disk full"; echo "  @ 0x1 frame"; exit 134`:   "F0101 disk full\n",
-		`echo "E0101 old"; echo "I0101 fine"; echo "Bad status: clock" >&2; exit 1`: "Bad status: clock\n",
-		`echo "ERROR: unknown command line flag 'x'"; exit 1`:                       "ERROR: unknown command line flag 'x'\n",
+		`echo "I0101 up"; echo "F0101 disk full"; echo "  @ 0x1 frame"; exit 134`:     "F0101 disk full\n",
+		`echo "E0101 old"; echo "I0101 fine"; echo "Bad status: clock" >&2; exit 1`:   "Bad status: clock\n",
+		`echo "ERROR: unknown command line flag 'x'"; exit 1`:                         "ERROR: unknown command line flag 'x'\n",
+		`echo "E0101 unsafe"; echo "W0101 f] Enabled experimental flag: --a"; exit 1`: "E0101 unsafe\n",
 		`kill -KILL $$`: "Kudu was killed, most likely for lack of memory.\n",
 	} {
 		s := newServer(t, "demo-tserver-0", "")

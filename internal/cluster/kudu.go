@@ -42,6 +42,8 @@ type Flag struct {
 	IsDefault bool
 	// Runtime says that Kudu accepts a change without a restart.
 	Runtime bool
+	// Unsafe says that Kudu starts with it only if unlock_unsafe_flags is set.
+	Unsafe bool
 }
 
 // Master is one configured master.

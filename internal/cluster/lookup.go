@@ -35,6 +35,17 @@ func (t TServer) Live() bool {
 	return t.Registered && t.Problem == ""
 }
 
+// Voters returns the UUIDs of the members that vote.
+func (t Tablet) Voters() []string {
+	uuids := make([]string, 0, len(t.Members))
+	for _, member := range t.Members {
+		if member.Voter {
+			uuids = append(uuids, member.UUID)
+		}
+	}
+	return uuids
+}
+
 // First returns the first item that matches, and whether there is one.
 func First[T any](list []T, matches func(T) bool) (found T, ok bool) {
 	if i := slices.IndexFunc(list, matches); i >= 0 {

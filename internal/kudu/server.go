@@ -32,6 +32,7 @@ type Flag struct {
 	Value     string
 	IsDefault bool
 	Runtime   bool
+	Unsafe    bool
 }
 
 // Flags returns those of the named flags that the server has or, given no names, all that were set.
@@ -42,7 +43,7 @@ func (c *Client) Flags(ctx context.Context, address string, names []string) (map
 		return nil, err
 	}
 	for _, flag := range response.GetFlags() {
-		flags[flag.GetName()] = Flag{flag.GetValue(), flag.GetIsDefault(), slices.Contains(flag.GetTags(), "runtime")}
+		flags[flag.GetName()] = Flag{flag.GetValue(), flag.GetIsDefault(), slices.Contains(flag.GetTags(), "runtime"), slices.Contains(flag.GetTags(), "unsafe")}
 	}
 	return flags, nil
 }

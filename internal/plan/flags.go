@@ -24,7 +24,7 @@ func (v *view) setFlagsLive() {
 			continue
 		}
 		v.Unsettled = fmt.Sprintf("Setting --%s on %s", changes[0].name, server.Name)
-		_, unknown := cluster.First(changes, func(c flagChange) bool { _, known := v.changesLive(server.Role, c); return !known })
+		_, unknown := cluster.First(changes, func(c flagChange) bool { _, known := v.changesLive(server.Group, c); return !known })
 		if unknown || v.answeringUUID(server) == "" {
 			continue
 		}

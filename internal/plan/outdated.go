@@ -63,7 +63,7 @@ func (v *view) outdatedFlag(server cluster.Server) string {
 		// A server that crashes cannot be given a flag while it runs.
 		value, setLive := pod.LiveFlags.Values[change.name]
 		crashes := pod.Fault != nil && pod.Fault.Crashes > 0 && change.name != defaultReplicasFlag && (!setLive || value != change.value)
-		if live, known := v.changesLive(server.Role, change); known && !live || crashes {
+		if live, known := v.changesLive(server.Group, change); known && !live || crashes {
 			return fmt.Sprintf("--%s changed", change.name)
 		}
 	}
@@ -122,13 +122,20 @@ func (v *view) flagChanges(server cluster.Server) []flagChange {
 	started, wanted := v.started(server), v.Rendered[server.Group]
 	return filter(v.flagDifferences(server), func(change flagChange) bool {
 		_, setLive := server.Pod.LiveFlags.Values[change.name]
-		return setLive || started.Asked != wanted.Asked || change.name == defaultReplicasFlag ||
-			slices.Contains(started.AskedFlags, change.name) || slices.Contains(wanted.AskedFlags, change.name)
+		asked := slices.Contains(started.AskedFlags, change.name) || slices.Contains(wanted.AskedFlags, change.name)
+		return setLive || started.Asked != wanted.Asked || change.name == defaultReplicasFlag || asked && !v.startedAsSpecified(server, change.name)
 	})
 }
 
+// startedAsSpecified says that a server has the very value that the spec gives a flag, to which a new chart may have added.
+func (v *view) startedAsSpecified(server cluster.Server, flag string) bool {
+	specified, isSpecified := v.SpecFlags(server.Group)[flag]
+	value, isSet := v.started(server).Flags[flag]
+	return isSpecified && isSet && value == specified
+}
+
 // changesLive says whether Kudu accepts a change without a restart, and whether a server has told us.
-func (v *view) changesLive(role cluster.Role, change flagChange) (live, known bool) {
+func (v *view) changesLive(group cluster.GroupID, change flagChange) (live, known bool) {
 	if change.toUnknownDefault {
 		return false, true
 	}
@@ -138,9 +145,11 @@ func (v *view) changesLive(role cluster.Role, change flagChange) (live, known bo
 	if !slices.Contains(v.AskedFlags, change.name) {
 		return false, false
 	}
-	for _, server := range v.running(role) {
+	for _, server := range v.running(group.Role()) {
 		if v.answers(server) {
-			return v.flagsOf(server)[change.name].Runtime, true
+			// Kudu would take a locked flag from every server now, and refuse it at each one's next start.
+			flag := v.flagsOf(server)[change.name]
+			return flag.Runtime && (!flag.Unsafe || v.Rendered[group].Flags["unlock_unsafe_flags"] == "true"), true
 		}
 	}
 	return false, false

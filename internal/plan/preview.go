@@ -157,7 +157,7 @@ func (v *view) previewServer(preview *Preview, server cluster.Server, leaves boo
 		}
 	default:
 		for _, change := range v.flagChanges(server) {
-			if _, known := v.changesLive(server.Role, change); known {
+			if _, known := v.changesLive(server.Group, change); known {
 				preview.LiveFlags = append(preview.LiveFlags, Effect{server.Name, fmt.Sprintf("--%s=%s", change.name, change.value)})
 			} else {
 				preview.Warnings = append(preview.Warnings, fmt.Sprintf("No %s says whether --%s needs a restart", server.Role, change.name))

@@ -132,6 +132,22 @@ func TestNewChartAloneRestartsNothing(t *testing.T) {
 	require.Contains(t, decision.Servers[1].Message, "next restart")
 }
 
+func TestWhatANewChartAddsToAUsersFlagRestartsNothing(t *testing.T) {
+	f := settled(t, 1, 1)
+	f.AskedFlags, f.pod(tserver, 0).Started.Flags = []string{"an_acl"}, map[string]string{"an_acl": "alice"}
+	specify := func(users string) {
+		f.Spec.Flags = v1alpha1.Flags{"--an-acl": {Raw: []byte(`"` + users + `"`)}}
+		f.render(tserver, func(start *cluster.Start) {
+			start.Flags, start.AskedFlags = map[string]string{"an_acl": "kudu," + users}, []string{"an_acl"}
+		})
+	}
+	specify("alice")
+	require.Nil(t, f.decide().Plan)
+	require.Contains(t, f.decide().Servers[1].Message, "next restart")
+	specify("bob")
+	require.Equal(t, "RestartTServers", f.step().Name)
+}
+
 func TestFlagIsSetLiveWhereKuduAllows(t *testing.T) {
 	changed := func(flag cluster.Flag) fixture {
 		f := settled(t, 1, 1)
@@ -142,6 +158,13 @@ func TestFlagIsSetLiveWhereKuduAllows(t *testing.T) {
 		return f
 	}
 	require.Equal(t, "RestartTServers", changed(cluster.Flag{}).step().Name)
+
+	unsafe := changed(cluster.Flag{Runtime: true, Unsafe: true})
+	require.Equal(t, "RestartTServers", unsafe.step().Name)
+	require.Empty(t, actions[SetFlag](unsafe))
+	unsafe.render(tserver, func(start *cluster.Start) { start.Flags["unlock_unsafe_flags"] = "true" })
+	unsafe.pod(tserver, 0).Started.Flags = map[string]string{"unlock_unsafe_flags": "true"}
+	require.Len(t, actions[SetFlag](unsafe), 1)
 
 	f := changed(cluster.Flag{Value: "1", IsDefault: true, Runtime: true})
 	require.Nil(t, f.decide().Plan)

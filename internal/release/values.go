@@ -71,7 +71,7 @@ func PostRenderInput(s *cluster.Snapshot, held cluster.Held) (postrender.Input, 
 		})
 		settings, ports := s.Settings(role), any(s.Spec.Master.Ports)
 		pool, _ := s.Pool(id)
-		start := cluster.Start{References: s.Group(cluster.GroupID(role)).References.Digest, AskedFlags: flagNames(s.Spec.Flags, settings.Flags, pool.Flags)}
+		start := cluster.Start{References: s.Group(cluster.GroupID(role)).References.Digest, AskedFlags: slices.Sorted(maps.Keys(s.SpecFlags(id)))}
 		start.Security, start.KeyVersions = s.Credentials.Digest, s.KeyVersions(id)
 		if role == cluster.TServerRole {
 			start.Masters, ports = held.PublishedMasters, s.Spec.TServer.Ports
@@ -93,16 +93,4 @@ func PostRenderInput(s *cluster.Snapshot, held cluster.Held) (postrender.Input, 
 		input.Groups[id] = groupInput
 	}
 	return input, nil
-}
-
-// flagNames spells names as the chart does.
-func flagNames(layers ...v1alpha1.Flags) []string {
-	var names []string
-	for _, flags := range layers {
-		for name := range flags {
-			names = append(names, strings.ReplaceAll(strings.TrimLeft(name, "-"), "-", "_"))
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
 }

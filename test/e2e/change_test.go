@@ -39,6 +39,28 @@ func TestRuntimeFlagChangesLiveAndSurvivesARestart(t *testing.T) {
 	require.Contains(t, c.WaitForEvent("Outage"), `"single"`)
 }
 
+// The sandbox's usual clock unlocks the unsafe flags.
+func TestUnsafeRuntimeFlagStopsAtOnePodUntilItIsUnlocked(t *testing.T) {
+	t.Parallel()
+	const flag = "enable_rowset_compaction"
+	c := harness.NewCluster(t, harness.Masters(1), harness.Spec(`clock: {source: builtin, servers: ["`+harness.StartTimeServer(t)+`"]}`))
+	writer := c.StartWriter()
+
+	c.Patch(`tserver: {flags: {enable_rowset_compaction: false}}`)
+	require.Contains(t, waitStalled(c, "FlagRefused"), "unsafe")
+	require.Equal(t, "true", flagOf(t, c, "demo-tserver-0", flag))
+	c.Patch(`tserver: {flags: {unlock_unsafe_flags: true}}`)
+	c.WaitReady()
+	require.Equal(t, "false", flagOf(t, c, "demo-tserver-0", flag))
+
+	unlocked := c.PodRuns()
+	c.Patch(`tserver: {flags: {enable_rowset_compaction: true}}`)
+	c.WaitReady()
+	require.Equal(t, "true", flagOf(t, c, "demo-tserver-0", flag))
+	c.RequireNoRestartSince(unlocked)
+	writer.RequireEveryAcknowledgedRow()
+}
+
 func TestChangedSecretRestartsOnlyItsUsers(t *testing.T) {
 	t.Parallel()
 	c := harness.CreateCluster(t, small(harness.Spec(`tserver: {extraEnv: [{name: TOKEN, valueFrom: {secretKeyRef: {name: token, key: value}}}]}`))...)
@@ -97,29 +119,6 @@ func TestChangesMadeTogetherRunOneAfterAnother(t *testing.T) {
 	}
 	writer.RequireEveryAcknowledgedRow()
 	requireEvenOver(t, c, 3)
-}
-
-func TestHalfDoneUpgradeIsRevertedAndADowngradeCanBeForced(t *testing.T) {
-	t.Parallel()
-	c := harness.NewCluster(t, harness.Masters(1), harness.Version("1.17.1"))
-	writer := c.StartWriter()
-	master := map[string]harness.PodRun{"demo-master-0": c.PodRuns()["demo-master-0"]}
-
-	c.Patch(`image: {tag: 1.18.1}`)
-	c.WaitForStatus("both versions", func(status v1alpha1.KuduClusterStatus) bool { return status.Version == "1.17.1,1.18.1" })
-	c.Patch(`image: {tag: 1.17.1}`)
-	require.Equal(t, "1.17.1", c.WaitReady().Version)
-	c.RequireNoRestartSince(master)
-	writer.RequireEveryAcknowledgedRow()
-
-	c.Patch(`image: {tag: 1.18.1}`)
-	c.WaitReady()
-	replaced := watchReplacements(t, c)
-	c.Patch(`image: {tag: 1.17.1, allowUnsupportedVersionChange: true}`)
-	require.Equal(t, "1.17.1", c.WaitReady().Version)
-	require.Equal(t, []string{"demo-master-0", "demo-tserver-2", "demo-tserver-1", "demo-tserver-0"}, replaced())
-	writer.RequireEveryAcknowledgedRow()
-	c.RequireKsckClean()
 }
 
 func TestSuspendedServerBlocksRestartsUntilTheRuleIsOverridden(t *testing.T) {

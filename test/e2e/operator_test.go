@@ -35,13 +35,14 @@ func TestOperatorOutsideTheClusterScalesOnlyItsNamespaces(t *testing.T) {
 }
 
 func TestNewOperatorWithANewChartRestartsNoPod(t *testing.T) {
-	c := harness.NewCluster(t, small()...)
+	c := harness.NewCluster(t, small(harness.Spec(`flags: {superuser_acl: "kudu,root"}`))...)
 	original := c.PodRuns()
 
 	dir := t.TempDir()
 	require.NoError(t, os.CopyFS(filepath.Join(dir, "next"), os.DirFS(harness.RepoPath("helm-charts/kudu"))))
 	replaceIn(t, filepath.Join(dir, "next/templates/_pod.tpl"), "periodSeconds: 20", "periodSeconds: 21")
 	replaceIn(t, filepath.Join(dir, "next/templates/_flags.tpl"), `"52428800"`, `"52428801"`)
+	replaceIn(t, filepath.Join(dir, "next/templates/_flags.tpl"), `"kudu"`, `"backup"`)
 	watches := filepath.Join(dir, "watches.yaml")
 	require.NoError(t, os.WriteFile(watches, []byte(`[{group: kuduoperator.io, version: v1alpha1, kind: KuduCluster, chart: next}]`), 0o600))
 	harness.RunOperatorOutside(t, "--watches-file", watches)
@@ -51,6 +52,7 @@ func TestNewOperatorWithANewChartRestartsNoPod(t *testing.T) {
 	})
 	c.Scale(2)
 	c.WaitReady()
+	require.Contains(t, c.Kubectl("get", "configmap/demo-config", "--output=yaml"), "--superuser_acl=backup,kudu,root")
 	c.RequireNoRestartSince(original)
 
 	c.Patch(`tserver: {podAnnotations: {restart: now}}`)

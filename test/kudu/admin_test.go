@@ -72,7 +72,7 @@ func TestFlagsAreReadAndSet(t *testing.T) {
 		"default_num_replicas": {Value: "3", IsDefault: true, Runtime: true},
 		"never_fsync":          {Value: "true"},
 	}, reading.Masters[0].Flags)
-	assert.Equal(t, cluster.Flag{Value: "true"}, reading.TServers[0].Flags["never_fsync"])
+	assert.Equal(t, cluster.Flag{Value: "true", Unsafe: true}, reading.TServers[0].Flags["never_fsync"])
 	assert.Empty(t, f.settled().Masters[0].Flags)
 
 	require.NoError(t, f.client.SetFlag(f.ctx, master, "default_num_replicas", "1"))

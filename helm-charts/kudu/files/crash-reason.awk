@@ -4,6 +4,9 @@
 fatal != "" { next }
 /^F[0-9]+ / || /^\*\*\* SIG/ { fatal = $0; next }
 
+# Kudu lists these after it has refused a locked flag.
+/^W[0-9]+ .*\] Enabled [a-z]+ flag: / { next }
+
 # Errors count only if nothing ordinary was logged after them.
 /^[IW][0-9]+ / { errors = ""; last = ""; next }
 /^E[0-9]+ / || /^ERROR/ { if (length(errors) < 1500) errors = errors $0 "\n"; last = ""; next }
