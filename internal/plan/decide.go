@@ -23,9 +23,7 @@ func (p Planner) Decide(stall *Stall) Decision {
 		v.doChores()
 		victim = v.runOperation()
 	}
-	if !v.Spec.Paused {
-		v.liftMaintenance()
-	}
+	v.liftMaintenance()
 	v.endQuiescing(victim)
 	v.report()
 	v.judgeRequests(acting)

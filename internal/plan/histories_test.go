@@ -56,6 +56,18 @@ func TestMaintenanceModeDoesNotOutlastItsDisks(t *testing.T) {
 	require.Equal(t, []SetMaintenance{{f.Server(master, 0).Address, "t2", false}}, actions[SetMaintenance](f))
 }
 
+func TestPauseKeepsMaintenanceModeOnlyUntilKuduMustHeal(t *testing.T) {
+	f := settled(t, 1, 4)
+	f.addTablet("events", gib, 1, 2, 3)
+	f.Spec.TServer.Replicas, f.Spec.Paused, f.Rendered = 3, true, nil
+	f.Kudu.TServers[3].Maintenance, f.claim(tserver, 3).Notes[cluster.NoteMaintenance] = true, "t3"
+	f.crash(tserver, 3, time.Minute, "killed")
+	require.Empty(t, actions[SetMaintenance](f))
+
+	f.crash(tserver, 3, kuduPatience, "killed")
+	require.Equal(t, []SetMaintenance{{f.Server(master, 0).Address, "t3", false}}, actions[SetMaintenance](f))
+}
+
 func TestMaintenanceModeWaitsForClaimsToNoteItOn(t *testing.T) {
 	f := settled(t, 1, 4)
 	f.Spec.TServer.Replicas = 3

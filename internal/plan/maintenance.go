@@ -54,9 +54,10 @@ func (v *view) needsHealing() bool {
 	})
 }
 
-// liftMaintenance ends the maintenance mode that no running operation needs.
+// liftMaintenance ends the maintenance mode that no running operation needs. A pause keeps it, unless Kudu must heal.
 func (v *view) liftMaintenance() {
-	if !v.led() || v.Rendered == nil && v.Stall == nil {
+	mayBeNeeded := v.Spec.Paused || v.Rendered == nil && v.Stall == nil
+	if !v.led() || mayBeNeeded && !v.needsHealing() {
 		return
 	}
 	emptied := map[string]bool{}
