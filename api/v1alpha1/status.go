@@ -66,6 +66,10 @@ type KuduClusterStatus struct {
 	// Tablets by health, including those of soft-deleted and system tables. Absent while no master leads.
 	// +optional
 	Tablets *TabletCounts `json:"tablets,omitempty"`
+	// Up to 50 tablets whose majority was on disks that have been wiped, and of which a replica is left.
+	// +listType=atomic
+	// +optional
+	LostTablets []LostTablet `json:"lostTablets,omitempty"`
 	// The running operation. Absent when there is nothing to do.
 	// +optional
 	Plan *Plan `json:"plan,omitempty"`
@@ -130,6 +134,17 @@ type TabletCounts struct {
 	UnderReplicated int32 `json:"underReplicated"`
 	// Tablets without a leader or a majority.
 	Unavailable int32 `json:"unavailable"`
+}
+
+// LostTablet is what it takes to force a tablet's Raft config.
+type LostTablet struct {
+	// The tablet's ID.
+	ID string `json:"id"`
+	// The pod of a tserver that holds a replica and answers.
+	Server string `json:"server"`
+	// The UUIDs of all voters that still have their disks.
+	// +listType=atomic
+	Survivors []string `json:"survivors"`
 }
 
 // Plan is an operation and how far it has come.

@@ -37,6 +37,8 @@ type Decision struct {
 	// Exposure says which one node or zone holds a majority. It is nil while that is unknown.
 	Exposure *Finding
 	Servers  []v1alpha1.ServerStatus
+	// LostTablets are those that a person can recover now.
+	LostTablets []v1alpha1.LostTablet
 
 	// SettledTServers and EvenOutPending are kept in status for later passes.
 	SettledTServers int

@@ -152,22 +152,6 @@ func (v *view) fullDisk(server cluster.Server) *Stall {
 		server.Name, bytesText(*tserver.FreeBytes), bytesText(capacity), v.Disks(server.Group).Data.Setting, server.Group.Path())
 }
 
-// lostTablet finds a tablet whose majority was on disks that have been wiped. No wait brings those back.
-func (v *view) lostTablet() *Stall {
-	for _, tablet := range filter(v.Kudu.Tablets, func(t cluster.Tablet) bool { return t.Health == cluster.Unavailable }) {
-		voters := filter(tablet.Members, func(m cluster.Member) bool { return m.Voter })
-		wiped := filter(voters, func(m cluster.Member) bool {
-			current, answers := v.Kudu.TServerAt(v.addresses[m.UUID])
-			return answers && current.UUID != m.UUID
-		})
-		if len(wiped) > 0 && len(voters)-len(wiped) <= len(voters)/2 {
-			return stalled("TabletLost", "Tablet %s of table %q has lost %d of its %d replicas with their disks. Follow docs/recovery.md, or drop the table.",
-				tablet.ID, tablet.TableName, len(wiped), len(voters))
-		}
-	}
-	return nil
-}
-
 // missingAPI holds up nothing: the rest of the release has been applied.
 func (v *view) missingAPI() *Stall {
 	if len(v.Unserved) == 0 {

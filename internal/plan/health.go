@@ -17,7 +17,7 @@ func (v *view) report() {
 	} else if v.Kudu.ClusterID == "" || v.foreignCatalog() != nil {
 		v.Outage = "No master of this cluster leads"
 	}
-	v.Imbalance, v.Exposure = v.imbalance(), v.exposure()
+	v.Imbalance, v.Exposure, v.LostTablets = v.imbalance(), v.exposure(), v.recoverableTablets()
 	if !v.Spec.Hibernated {
 		v.Stall = cmp.Or(v.Stall, v.diagnose(), v.missingBalancer(), v.missingOutsidePrincipal(), v.missingAPI())
 	}

@@ -80,9 +80,9 @@ func (v *view) tabletsKeepMajority(victim cluster.Server) (now *turn, outage *cl
 		return blocked(ruleTabletsKeep, "Cannot tell what stopping %s would do: %s", victim.Name, v.Kudu.Problem), nil
 	}
 	for _, tablet := range v.tabletsOn(victim) {
-		voters := filter(tablet.Members, func(m cluster.Member) bool { return m.Voter })
-		left := filter(voters, func(m cluster.Member) bool {
-			return v.addresses[m.UUID] != victim.Address && !slices.Contains(tablet.Lagging, m.UUID)
+		voters := tablet.Voters()
+		left := filter(voters, func(uuid string) bool {
+			return v.addresses[uuid] != victim.Address && !slices.Contains(tablet.Lagging, uuid)
 		})
 		switch {
 		case len(left) > len(voters)/2:
@@ -122,12 +122,14 @@ func (v *view) replicasCaughtUp(victim cluster.Server) *turn {
 
 // oneServerAtATime cannot be overridden, or an override would stop them all.
 func (v *view) oneServerAtATime(victim cluster.Server) *turn {
+	// Masters whose majority is empty have no leader to catch up with.
+	canCatchUp := victim.Role != cluster.MasterRole || v.lostCatalog() == nil
 	for _, other := range v.running(victim.Role) {
 		pod := other.Pod
 		if other.Name == victim.Name || v.isSuspended(other) {
 			continue
 		}
-		if pod == nil || pod.Deleting || pod.Fault == nil && v.Now.Sub(pod.Created) < kuduPatience && (!pod.Up || !v.caughtUp(other)) {
+		if pod == nil || pod.Deleting || pod.Fault == nil && v.Now.Sub(pod.Created) < kuduPatience && (!pod.Up || canCatchUp && !v.caughtUp(other)) {
 			return blocked(ruleOneAtATime, "Waiting for %s to start and to catch up", other.Name)
 		}
 	}

@@ -131,10 +131,8 @@ func (v *view) unequalZones() string {
 // voterPlaces returns the place of each of a tablet's voters, given places by UUID.
 func voterPlaces(tablet cluster.Tablet, places map[string]string) []string {
 	var found []string
-	for _, member := range tablet.Members {
-		if member.Voter {
-			found = append(found, places[member.UUID])
-		}
+	for _, uuid := range tablet.Voters() {
+		found = append(found, places[uuid])
 	}
 	return found
 }

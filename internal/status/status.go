@@ -44,7 +44,7 @@ func Next(s *cluster.Snapshot, held cluster.Held, decision plan.Decision, backup
 	if s.Kudu.ClusterID != "" && (decision.Stall == nil || decision.Stall.Reason != plan.ReasonWrongClusterID) {
 		next.ClusterID = s.Kudu.ClusterID
 	}
-	next.Tablets = countTablets(s.Kudu)
+	next.Tablets, next.LostTablets = countTablets(s.Kudu), decision.LostTablets
 	setConditions(s, decision, &next)
 	return next, differs(s.Status, next)
 }

@@ -3,6 +3,8 @@
 package e2e
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -35,6 +37,32 @@ func TestFullDiskIsNamedAndCuredByGrowing(t *testing.T) {
 	c.FillClaim("data-0-demo-tserver-0", 0)
 	require.Contains(t, waitStalled(c, "DiskFull"), "storage.size")
 	c.Patch(`tserver: {storage: {size: 256Mi}}`)
+	c.WaitReady()
+	writer.RequireEveryAcknowledgedRow()
+}
+
+func TestUnreadableDiskAndAnotherClustersCatalogAreNamedAndLeftAlone(t *testing.T) {
+	t.Parallel()
+	c := harness.NewCluster(t, small()...)
+	id, writer := c.Get().Status.ClusterID, writeSomeRows(c, harness.Table{Name: "events", Tablets: 2})
+
+	wal := filepath.Join(c.ClaimFolder("data-0-demo-tserver-0"), "wal")
+	require.NoError(t, os.Chmod(wal, 0))
+	c.KillServer("demo-tserver-0")
+	require.Contains(t, waitStalled(c, "UnreadableDisk"), "Nothing was changed")
+	require.NoError(t, os.Chmod(wal, 0o700))
+	c.WaitReady()
+
+	record := func(id string) {
+		c.Kubectl("annotate", "pvc", "--all", "--overwrite", "kuduoperator.io/cluster-id="+id)
+	}
+	runs := c.PodRuns()
+	record("another")
+	require.Contains(t, waitStalled(c, "WrongClusterID"), id)
+	c.Patch(`tserver: {podAnnotations: {restart: now}}`)
+	waitStalled(c, "WrongClusterID")
+	c.RequireNoRestartSince(runs)
+	record(id)
 	c.WaitReady()
 	writer.RequireEveryAcknowledgedRow()
 }

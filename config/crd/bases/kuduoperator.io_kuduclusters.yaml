@@ -8485,6 +8485,32 @@ spec:
                 - name
                 - pointInTime
                 type: object
+              lostTablets:
+                description: Up to 50 tablets whose majority was on disks that have
+                  been wiped, and of which a replica is left.
+                items:
+                  description: LostTablet is what it takes to force a tablet's Raft
+                    config.
+                  properties:
+                    id:
+                      description: The tablet's ID.
+                      type: string
+                    server:
+                      description: The pod of a tserver that holds a replica and answers.
+                      type: string
+                    survivors:
+                      description: The UUIDs of all voters that still have their disks.
+                      items:
+                        type: string
+                      type: array
+                      x-kubernetes-list-type: atomic
+                  required:
+                  - id
+                  - server
+                  - survivors
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
               masterAddresses:
                 description: The master addresses for clients, separated by commas.
                 type: string
