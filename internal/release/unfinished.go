@@ -58,13 +58,13 @@ func union(older, newer string) (string, error) {
 		return "", err
 	}
 	var merged []*unstructured.Unstructured
+	positions := map[string]int{}
 	for _, object := range objects {
-		same := func(o *unstructured.Unstructured) bool {
-			return o.GetKind() == object.GetKind() && o.GetName() == object.GetName()
-		}
-		if i := slices.IndexFunc(merged, same); i >= 0 {
+		key := object.GetKind() + "/" + object.GetName()
+		if i, seen := positions[key]; seen {
 			merged[i] = layOver(merged[i], object)
 		} else {
+			positions[key] = len(merged)
 			merged = append(merged, object)
 		}
 	}
