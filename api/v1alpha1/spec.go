@@ -66,7 +66,7 @@ type KuduClusterSpec struct {
 	// +kubebuilder:default={}
 	Rebalance Rebalance `json:"rebalance,omitzero"`
 
-	// Makes the operator change nothing, while it keeps reporting. The chart alone ignores it.
+	// Makes the operator apply nothing, while it keeps reporting and lets Kudu heal. The chart alone ignores it.
 	// +kubebuilder:default=false
 	Paused bool `json:"paused,omitempty"`
 

@@ -66,7 +66,7 @@ type KuduClusterStatus struct {
 	// Tablets by health, including those of soft-deleted and system tables. Absent while no master leads.
 	// +optional
 	Tablets *TabletCounts `json:"tablets,omitempty"`
-	// Up to 50 tablets whose majority was on disks that have been wiped, and of which a replica is left.
+	// Up to 50 tablets whose majority was on disks that have been wiped, and whose other replicas all run.
 	// +listType=atomic
 	// +optional
 	LostTablets []LostTablet `json:"lostTablets,omitempty"`
@@ -140,7 +140,7 @@ type TabletCounts struct {
 type LostTablet struct {
 	// The tablet's ID.
 	ID string `json:"id"`
-	// The pod of a tserver that holds a replica and answers.
+	// The pod of the survivor with the newest log.
 	Server string `json:"server"`
 	// The UUIDs of all voters that still have their disks.
 	// +listType=atomic

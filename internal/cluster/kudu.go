@@ -137,6 +137,8 @@ type Tablet struct {
 	// Lagging lists the members that are not running, cannot be asked, or lack
 	// an entry that the leader had during the reading. With no leader, all do.
 	Lagging []string
+	// ByLog lists the running members of an unavailable tablet, the one with the newest log first. It is read with Lagging.
+	ByLog []string
 }
 
 // Member is one server's place in a tablet's Raft config.

@@ -22,7 +22,7 @@ const (
 
 // Detail selects the parts of a reading that cost extra calls.
 type Detail struct {
-	// Lag fills each tablet's Lagging, at one call for each replica.
+	// Lag fills each tablet's Lagging and ByLog, at one call for each replica.
 	Lag bool
 	// Flags names the flags to read from every server.
 	Flags []string
@@ -48,6 +48,7 @@ func ReadKudu(ctx context.Context, client *kudu.Client, masters []string, webAdd
 		reading.Tablets, problem = survey.readTablets(ctx, leader.Address)
 		if detail.Lag {
 			survey.markLagging(ctx, reading.Tablets)
+			survey.rankLogs(ctx, reading.Tablets)
 			reading.LagKnown = true
 		}
 		// Read last, it also shows that the catalog came from a master that still leads.

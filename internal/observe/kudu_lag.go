@@ -1,7 +1,9 @@
 package observe
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -34,13 +36,11 @@ func (s *kuduSurvey) markLagging(ctx context.Context, tablets []cluster.Tablet) 
 	var logs []raftLog
 	for _, tablet := range tablets {
 		log := raftLog{tablet: tablet.ID}
-		for _, member := range tablet.Members {
-			switch report := s.tservers[member.UUID]; {
-			case report == nil || !report.answer.replicas[tablet.ID].Running:
-			case member.UUID == tablet.Leader:
-				log.leader = report.registration.Server
-			default:
-				log.followers = append(log.followers, report.registration.Server)
+		for _, server := range s.runningMembers(tablet) {
+			if server.UUID == tablet.Leader {
+				log.leader = server
+			} else {
+				log.followers = append(log.followers, server)
 			}
 		}
 		if log.leader.UUID != "" {
@@ -54,6 +54,39 @@ func (s *kuduSurvey) markLagging(ctx context.Context, tablets []cluster.Tablet) 
 				tablets[i].Lagging = append(tablets[i].Lagging, member.UUID)
 			}
 		}
+	}
+}
+
+func (s *kuduSurvey) runningMembers(tablet cluster.Tablet) (servers []kudu.Server) {
+	for _, member := range tablet.Members {
+		if report := s.tservers[member.UUID]; report != nil && report.answer.replicas[tablet.ID].Running {
+			servers = append(servers, report.registration.Server)
+		}
+	}
+	return servers
+}
+
+// rankLogs compares logs as a Raft election does.
+func (s *kuduSurvey) rankLogs(ctx context.Context, tablets []cluster.Tablet) {
+	asked := map[kudu.Server][]string{}
+	for _, tablet := range tablets {
+		if tablet.Health == cluster.Unavailable {
+			for _, server := range s.runningMembers(tablet) {
+				asked[server] = append(asked[server], tablet.ID)
+			}
+		}
+	}
+	ends := readPositions(ctx, s.client, asked)
+	for i, tablet := range tablets {
+		for _, member := range tablet.Members {
+			if _, told := ends[replicaID{tablet.ID, member.UUID}]; told {
+				tablets[i].ByLog = append(tablets[i].ByLog, member.UUID)
+			}
+		}
+		slices.SortStableFunc(tablets[i].ByLog, func(a, b string) int {
+			first, second := ends[replicaID{tablet.ID, a}], ends[replicaID{tablet.ID, b}]
+			return cmp.Or(cmp.Compare(second.Term, first.Term), cmp.Compare(second.Index, first.Index))
+		})
 	}
 }
 

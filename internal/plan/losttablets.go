@@ -2,6 +2,7 @@ package plan
 
 import (
 	"iter"
+	"slices"
 
 	"kuduoperator.io/kudu-operator/api/v1alpha1"
 	"kuduoperator.io/kudu-operator/internal/cluster"
@@ -39,15 +40,14 @@ func (v *view) lostTablet() *Stall {
 	return nil
 }
 
-// recoverableTablets lists the lost tablets of which a survivor answers.
+// recoverableTablets lists the lost tablets of which every survivor runs. The one that is forced
+// wins the next election, so any other than that with the newest log would discard writes.
 func (v *view) recoverableTablets() (listed []v1alpha1.LostTablet) {
 	for tablet, survivors := range v.lostTablets() {
-		uuid, answers := cluster.First(survivors, func(uuid string) bool {
-			_, answers := v.Kudu.TServerAt(v.addresses[uuid])
-			return answers
-		})
-		if answers {
-			listed = append(listed, v1alpha1.LostTablet{ID: tablet.ID, Server: v.nameOf(uuid), Survivors: survivors})
+		v.WantLag = true
+		running := filter(tablet.ByLog, func(uuid string) bool { return slices.Contains(survivors, uuid) })
+		if len(running) > 0 && len(running) == len(survivors) {
+			listed = append(listed, v1alpha1.LostTablet{ID: tablet.ID, Server: v.nameOf(running[0]), Survivors: survivors})
 		}
 		if len(listed) == mostLostTabletsListed {
 			break

@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"regexp"
 	"slices"
@@ -46,6 +47,17 @@ func requireNoCatalogIsServed(t *testing.T, c *harness.Cluster) {
 	require.Error(t, err)
 }
 
+// recoverTablets follows the runbook whenever status lists tablets, until so many are unavailable.
+func recoverTablets(t *testing.T, c *harness.Cluster, left int) {
+	t.Helper()
+	c.WaitForStatus("lost tablets", func(status v1alpha1.KuduClusterStatus) bool { return len(status.LostTablets) > 0 })
+	waitUntil(t, "the runbook to have done all it can", func() bool {
+		followRunbook(t, c, "A tablet has lost its majority")
+		tablets := c.Get().Status.Tablets
+		return tablets != nil && int(tablets.Unavailable) <= left
+	})
+}
+
 var events = harness.Table{Name: "events", Replicas: 3, Tablets: 4}
 
 func TestRunbookRecoversTabletsThatLostTheirMajorityAndForcesNoOther(t *testing.T) {
@@ -65,13 +77,14 @@ func TestRunbookRecoversTabletsThatLostTheirMajorityAndForcesNoOther(t *testing.
 	c.Patch(`suspend: ` + down)
 	c.WaitForCondition(v1alpha1.ConditionReady, "Suspended")
 	wipeTogether(c, wiped...)
-	c.WaitForStatus("both to be back, empty", func(status v1alpha1.KuduClusterStatus) bool { return status.ReadyTServers == 4 })
 	require.ErrorContains(t, watcher.WaitForLoss(t.Context()), "lost its majority")
-	followRunbook(t, c, "A tablet has lost its majority")
-	c.Patch(`suspend: null`)
-	c.WaitForStatus("the last survivor to be listed", func(status v1alpha1.KuduClusterStatus) bool { return len(status.LostTablets) > 0 })
 	require.Contains(t, waitStalled(c, "TabletLost"), "has lost 2 of its 3 replicas")
-	followRunbook(t, c, "A tablet has lost its majority")
+	waiting := slices.DeleteFunc(slices.Clone(before), func(tablet harness.KsckTablet) bool {
+		return !slices.Contains(tablet.Pods(), down) || !slices.Contains(tablet.Pods(), wiped[0]) && !slices.Contains(tablet.Pods(), wiped[1])
+	})
+	recoverTablets(t, c, len(waiting))
+	c.Patch(`suspend: null`)
+	recoverTablets(t, c, 0)
 	c.WaitReady()
 
 	logs := c.Kubectl("logs", "--selector=app.kubernetes.io/component=tserver", "--tail=-1")
@@ -83,6 +96,33 @@ func TestRunbookRecoversTabletsThatLostTheirMajorityAndForcesNoOther(t *testing.
 	writer.RequireEveryAcknowledgedRow()
 	hidden.RequireEveryAcknowledgedRow()
 	c.RequireKsckClean()
+}
+
+func TestRunbookKeepsTheWritesThatOnlyOneOfTwoSurvivorsHas(t *testing.T) {
+	t.Parallel()
+	c := harness.NewCluster(t, harness.Masters(1), harness.TServers(5))
+	writer := c.StartWriterOn(harness.Table{Name: "events", Replicas: 5, Tablets: 2})
+	// Members are listed by UUID, so the one that falls behind comes first.
+	uuids := listed(t, c, "tserver", "uuid")
+	pods := slices.SortedFunc(maps.Keys(uuids), func(a, b string) int { return strings.Compare(uuids[a], uuids[b]) })
+	behind, ahead := pods[0], pods[1]
+	c.Patch(`suspend: ` + behind)
+	c.WaitForStatus("the suspension", func(status v1alpha1.KuduClusterStatus) bool {
+		return slices.ContainsFunc(status.Servers, func(s v1alpha1.ServerStatus) bool { return s.State == "Suspended" })
+	})
+	writer.WaitForMoreRows()
+	writer.WaitForMoreRows()
+	writer.Stop()
+
+	wipeTogether(c, pods[2:]...)
+	waitStalled(c, "TabletLost")
+	c.Patch(`suspend: null`)
+	lost := c.WaitForStatus("lost tablets", func(status v1alpha1.KuduClusterStatus) bool { return len(status.LostTablets) > 0 }).LostTablets
+	require.Equal(t, ahead, lost[0].Server)
+	recoverTablets(t, c, 0)
+	c.WaitReady()
+	writer.RequireEveryAcknowledgedRow()
+	c.CLI("cluster", "ksck", "--checksum_scan")
 }
 
 func TestThreeOfFiveEmptyMastersStopAndRunbookRecoversThem(t *testing.T) {
@@ -122,8 +162,7 @@ func TestRunbooksWorkWithKerberosAndOtherPorts(t *testing.T) {
 	wipeTogether(c, "demo-master-0", "demo-master-1", "demo-tserver-1", "demo-tserver-2")
 	requireNoCatalogIsServed(t, c)
 	followRunbook(t, c, "A majority of the masters has lost its catalog")
-	waitStalled(c, "TabletLost")
-	followRunbook(t, c, "A tablet has lost its majority")
+	recoverTablets(t, c, 0)
 	c.WaitReady()
 	writer.RequireEveryAcknowledgedRow()
 

@@ -70,7 +70,7 @@ func TestFlagsAreReadAndSet(t *testing.T) {
 	reading := f.await(detail, answered)
 	assert.Equal(t, map[string]cluster.Flag{
 		"default_num_replicas": {Value: "3", IsDefault: true, Runtime: true},
-		"never_fsync":          {Value: "true"},
+		"never_fsync":          {Value: "true", Unsafe: true},
 	}, reading.Masters[0].Flags)
 	assert.Equal(t, cluster.Flag{Value: "true", Unsafe: true}, reading.TServers[0].Flags["never_fsync"])
 	assert.Empty(t, f.settled().Masters[0].Flags)

@@ -3983,8 +3983,8 @@ spec:
                 x-kubernetes-list-type: atomic
               paused:
                 default: false
-                description: Makes the operator change nothing, while it keeps reporting.
-                  The chart alone ignores it.
+                description: Makes the operator apply nothing, while it keeps reporting
+                  and lets Kudu heal. The chart alone ignores it.
                 type: boolean
               rebalance:
                 default: {}
@@ -8487,7 +8487,7 @@ spec:
                 type: object
               lostTablets:
                 description: Up to 50 tablets whose majority was on disks that have
-                  been wiped, and of which a replica is left.
+                  been wiped, and whose other replicas all run.
                 items:
                   description: LostTablet is what it takes to force a tablet's Raft
                     config.
@@ -8496,7 +8496,7 @@ spec:
                       description: The tablet's ID.
                       type: string
                     server:
-                      description: The pod of a tserver that holds a replica and answers.
+                      description: The pod of the survivor with the newest log.
                       type: string
                     survivors:
                       description: The UUIDs of all voters that still have their disks.
