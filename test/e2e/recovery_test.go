@@ -60,15 +60,28 @@ func recoverTablets(t *testing.T, c *harness.Cluster, left int) {
 
 var events = harness.Table{Name: "events", Replicas: 3, Tablets: 4}
 
+// sharedByTwoTablets returns two pods that two tablets of the table have in common, and the third pod of only one of them.
+func sharedByTwoTablets(t *testing.T, tablets []harness.KsckTablet, table string) (shared []string, third string) {
+	t.Helper()
+	for _, first := range tablets {
+		for _, second := range tablets {
+			own := slices.DeleteFunc(first.Pods(), func(pod string) bool { return slices.Contains(second.Pods(), pod) })
+			if first.Table == table && second.Table == table && len(own) == 1 {
+				return slices.DeleteFunc(first.Pods(), func(pod string) bool { return pod == own[0] }), own[0]
+			}
+		}
+	}
+	require.FailNow(t, "no two tablets share two tservers")
+	return nil, ""
+}
+
 func TestRunbookRecoversTabletsThatLostTheirMajorityAndForcesNoOther(t *testing.T) {
 	t.Parallel()
 	c := harness.NewCluster(t, harness.Masters(1), harness.TServers(5))
 	writer := writeSomeRows(c, harness.Table{Name: "events", Replicas: 3, Tablets: 30})
 	hidden := writeSomeRows(c, harness.Table{Name: "hidden", Replicas: 3, Tablets: 20})
 	watcher, before := c.NewMajorityWatcher(), c.Ksck().Tablets
-	// The first two share a tablet of the table that ksck will not show. The third is only down.
-	holders := before[slices.IndexFunc(before, func(tablet harness.KsckTablet) bool { return tablet.Table == "hidden" })].Pods()
-	wiped, down := holders[:2], holders[2]
+	wiped, down := sharedByTwoTablets(t, before, "hidden")
 	c.CLI("table", "delete", "hidden", "--reserve_seconds=3600")
 	hasLost := func(tablet harness.KsckTablet) bool {
 		return slices.Contains(tablet.Pods(), wiped[0]) && slices.Contains(tablet.Pods(), wiped[1])
