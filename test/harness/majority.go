@@ -83,7 +83,8 @@ func (w *MajorityWatcher) WaitForLoss(ctx context.Context) error {
 
 // withoutMajority also returns why it could not judge every tablet.
 func (w *MajorityWatcher) withoutMajority() (map[string]KsckTablet, error) {
-	report, err := w.kudu.ksck("--consensus=false", "--quiescing_info=false", "--timeout_ms=10000")
+	// ksck logs in on four threads. Behind four silent servers, a sound one would time out in their queue.
+	report, err := w.kudu.ksck("--consensus=false", "--quiescing_info=false", "--timeout_ms=10000", "--fetch_info_concurrency=4")
 	if err == nil && len(report.Tablets) == 0 {
 		err = fmt.Errorf("ksck sees no tablet: %v", report.Errors)
 	}
