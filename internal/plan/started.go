@@ -2,6 +2,7 @@ package plan
 
 import (
 	"strings"
+	"time"
 
 	"kuduoperator.io/kudu-operator/internal/cluster"
 )
@@ -12,7 +13,9 @@ import (
 func (v *view) flagsMark(server cluster.Server) string {
 	master, _ := v.Kudu.MasterAt(server.Address)
 	tserver, _ := v.Kudu.TServerAt(server.Address)
-	if mark := master.FlagsMark + tserver.FlagsMark; v.Kudu.ReadAt.After(server.Pod.Since) && strings.Contains(mark, cluster.FlagsMarkPrefix) {
+	// Kubernetes gives whole seconds, so in a pod's first one the answer may be its predecessor's.
+	isOwn := v.Kudu.ReadAt.After(server.Pod.Since) && v.Kudu.ReadAt.Sub(server.Pod.Created) >= time.Second
+	if mark := master.FlagsMark + tserver.FlagsMark; isOwn && strings.Contains(mark, cluster.FlagsMarkPrefix) {
 		return mark
 	}
 	return ""

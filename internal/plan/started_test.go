@@ -2,6 +2,7 @@ package plan
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -45,4 +46,15 @@ func TestContainerThatReadTheNewFlagsIsStampedAndNotRestarted(t *testing.T) {
 func quiesced(f fixture) fixture {
 	f.pod(tserver, 0).QuiescedAt = f.Now
 	return f
+}
+
+func TestNewPodIsNotJudgedByItsPredecessorsFlags(t *testing.T) {
+	f := settled(t, 1, 1)
+	f.Kudu.TServers[0].FlagsMark = cluster.FlagsMarkPrefix + "old"
+	require.NotNil(t, f.decide().Plan)
+
+	pod := f.pod(tserver, 0)
+	pod.Created = f.Kudu.ReadAt.Add(-900 * time.Millisecond)
+	pod.Since = pod.Created
+	require.Nil(t, f.decide().Plan)
 }
